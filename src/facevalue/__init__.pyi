@@ -1,0 +1,2 @@
+from .errors import FacevalueError as FacevalueError
+from .errors import UsageError as UsageError

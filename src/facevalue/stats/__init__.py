@@ -1,0 +1,1 @@
+"""Statistics over plain arrays: ridge, reliability and factors."""

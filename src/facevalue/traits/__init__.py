@@ -1,0 +1,1 @@
+"""From a photo to the impressions that it makes."""
