@@ -1,0 +1,1 @@
+"""Photos: collect, read, find faces, align, write."""
