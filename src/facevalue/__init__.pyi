@@ -1,5 +1,6 @@
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
 from .photos.collect import PhotoList as PhotoList
+from .photos.provenance import inspect as inspect
 from .stats.factors import FactorSolution as FactorSolution
 from .stats.factors import factor_analysis as factor_analysis
