@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+import subprocess
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +22,7 @@ ANIMATION_SUFFIXES = (".gif", ".mp4")
 Pixels = np.ndarray | Image.Image  # arrays are [height, width, 3] uint8
 
 _LONGEST_SIDE = {".webp": 16_383, ".jpg": 65_500, ".jpeg": 65_500}
-_LONGEST_ANIMATION_SIDE = {".gif": 1024, ".mp4": 2160}
+_LONGEST_GIF_SIDE, _LONGEST_MP4_SIDE = 1024, 2160
 _TIFF_XMP_TAG = 700
 # From part 3 of the XMP specification, "Storage in files".
 _GIF_XMP_START = b"\x21\xff\x0bXMP DataXMP"
@@ -85,17 +86,26 @@ def save_animation(
 
     Large frames are reduced, to 1024 px for a GIF and 2160 px for an MP4.
     """
-    suffix = check_suffix(path, ANIMATION_SUFFIXES)
-    images = [_bare(frame).convert("RGB") for frame in frames]
-    for image in images:
-        image.thumbnail((_LONGEST_ANIMATION_SIDE[suffix],) * 2, Image.Resampling.LANCZOS)
-    order = list(range(len(images)))
-    if bounce:
-        order += order[-2:0:-1]
-    if suffix == ".gif":
-        _save(_gif(images, order, fps, provenance.packet()), path)
+    if check_suffix(path, ANIMATION_SUFFIXES) == ".gif":
+        _save(encode_gif(frames, provenance, fps=fps, bounce=bounce), path)
     else:
-        _save_mp4([images[index] for index in order], path, fps, provenance.packet())
+        images = _reduced(frames, _LONGEST_MP4_SIDE)
+        _save_mp4(_in_order(images, bounce), path, fps, provenance.packet())
+
+
+def encode_gif(
+    frames: Sequence[Pixels], provenance: Provenance, *, fps: float = 12, bounce: bool = False
+) -> bytes:
+    """The bytes that `save_animation` writes to a GIF."""
+    images = _reduced(frames, _LONGEST_GIF_SIDE)
+    # One palette for all frames, or the parts that stand still would flicker.
+    samples = [image.resize((160, 160), Image.Resampling.NEAREST) for image in images]
+    palette = Image.fromarray(np.vstack(samples)).quantize(255, Image.Quantize.MEDIANCUT)
+    first, *rest = _in_order([image.quantize(palette=palette) for image in images], bounce)
+    file = io.BytesIO()
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=1000 / fps, loop=0)
+    body, trailer = file.getvalue()[:-1], file.getvalue()[-1:]
+    return body + _GIF_XMP_START + provenance.packet() + _GIF_XMP_END + trailer
 
 
 def save_svg(svg: str, path: StrPath, provenance: Provenance) -> None:
@@ -121,21 +131,18 @@ def _save(content: bytes, path: StrPath) -> None:
         draft.write_bytes(content)
 
 
-def _gif(images: list[Image.Image], order: list[int], fps: float, packet: bytes) -> bytes:
-    # One palette for all frames, or the parts that stand still would flicker.
-    samples = [image.resize((160, 160), Image.Resampling.NEAREST) for image in images]
-    palette = Image.fromarray(np.vstack(samples)).quantize(255, Image.Quantize.MEDIANCUT)
-    indexed = [image.quantize(palette=palette) for image in images]
-    first, *rest = (indexed[index] for index in order)
-    file = io.BytesIO()
-    first.save(file, "GIF", save_all=True, append_images=rest, duration=1000 / fps, loop=0)
-    body, trailer = file.getvalue()[:-1], file.getvalue()[-1:]
-    return body + _GIF_XMP_START + packet + _GIF_XMP_END + trailer
+def _reduced(frames: Sequence[Pixels], longest_side: int) -> list[Image.Image]:
+    images = [_bare(frame) for frame in frames]
+    for image in images:
+        image.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
+    return images
+
+
+def _in_order(images: list[Image.Image], bounce: bool) -> list[Image.Image]:
+    return images + images[-2:0:-1] if bounce else images
 
 
 def _save_mp4(images: list[Image.Image], path: StrPath, fps: float, packet: bytes) -> None:
-    import subprocess
-
     import imageio_ffmpeg
 
     width, height = images[0].size
