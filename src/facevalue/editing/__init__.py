@@ -1,0 +1,1 @@
+"""Moving a face along traits, by the amount asked for, in any face space."""

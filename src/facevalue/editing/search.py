@@ -1,0 +1,89 @@
+"""Finding the gains at which a face's traits have moved as asked, in few looks at the face.
+
+Each look costs a render and a pass of the backbone, so this is Broyden's method: it starts from
+what the directions promise (one SD for one unit of gain), and learns from each look.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+TOLERANCE = 0.1  # SD: a moved trait that ends further than this from its goal is limited
+
+_AIM_MOVED, _AIM_HELD = 0.05, 0.08  # SD: near enough to stop looking
+_HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait's
+_LOOKS = 7
+_DAMPING = 0.05  # keeps a trait that hardly answers from taking all the strain
+_PRICE_OF_STRAIN = 0.03  # SD: of two faces as near the goal, the less changed is better
+
+
+@dataclass(frozen=True)
+class _Look:
+    gains: np.ndarray
+    shifts: np.ndarray
+
+
+def search(
+    measure: Callable[[np.ndarray], np.ndarray],
+    strain: Callable[[np.ndarray], float],
+    goal: np.ndarray,
+    held: np.ndarray,
+) -> np.ndarray:
+    """The gains [k] whose measured shifts come nearest the goal, at a strain of 1 or less.
+
+    `held` marks the traits that only have to stay put. The result is one of the gains measured.
+    """
+    aim, weight = np.where(held, _AIM_HELD, _AIM_MOVED), np.where(held, _HELD_WEIGHT, 1)
+    start = np.zeros(len(goal))
+    looks = [_Look(start, measure(start))]
+    slopes = np.eye(len(goal))
+
+    def cost(look: _Look) -> float:
+        error = abs(look.shifts - goal)
+        missed = np.maximum(error[~held] - TOLERANCE, 0).sum()
+        return np.linalg.norm(weight * error) + missed + _PRICE_OF_STRAIN * strain(look.gains)
+
+    for _ in range(_LOOKS):
+        last = looks[-1]
+        if (abs(last.shifts - goal) <= aim).all():
+            return last.gains
+        gains = _next_gains(last, looks[0].shifts, slopes, goal, weight, strain)
+        stride = gains - last.gains
+        if (abs(slopes @ stride) <= aim / 3).all():
+            break  # at the limit, with nothing left to correct
+        looks.append(_Look(gains, measure(gains)))
+        surprise = looks[-1].shifts - last.shifts - slopes @ stride
+        # A short stride mostly measures the predictor's noise, so it teaches less.
+        slopes += np.outer(surprise, stride) / (stride @ stride + 0.05**2)
+        np.fill_diagonal(slopes, np.diagonal(slopes).clip(0.15, None))
+    return min(looks, key=cost).gains
+
+
+def _next_gains(
+    last: _Look,
+    start: np.ndarray,
+    slopes: np.ndarray,
+    goal: np.ndarray,
+    weight: np.ndarray,
+    strain: Callable[[np.ndarray], float],
+) -> np.ndarray:
+    """Gains for the goal or, past the limit, for as much of the way there as the limit allows."""
+    weighted = slopes.T * weight**2
+    inverse = np.linalg.solve(weighted @ slopes + _DAMPING**2 * np.eye(len(goal)), weighted)
+    home = last.gains + inverse @ (start - last.shifts)
+    if strain(home) > 1:
+        home = np.zeros_like(home)
+    return within_limit(home, last.gains + inverse @ (goal - last.shifts), strain)
+
+
+def within_limit(
+    home: np.ndarray, wanted: np.ndarray, strain: Callable[[np.ndarray], float]
+) -> np.ndarray:
+    """The point nearest `wanted`, on the line to it from `home`, whose strain is at most 1."""
+    if strain(wanted) <= 1:
+        return wanted
+    for _ in range(16):
+        middle = (home + wanted) / 2
+        home, wanted = (middle, wanted) if strain(middle) <= 1 else (home, middle)
+    return home
