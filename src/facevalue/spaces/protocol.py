@@ -30,9 +30,7 @@ class Draw:
 
     seed: int
     model: "TraitModel"
-    number: int = 0  # the face's place in its set, from 0
-    count: int = 1  # the size of the set
-    attempt: int = 0  # how many faces were screened out at this place before
+    number: int = 0  # the face's place in the seed's endless stream, from 0
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # scores to lie within
     near: Mapping[str, float] = field(default_factory=dict)  # scores that it will be moved to
 
@@ -41,6 +39,7 @@ class Draw:
 class Sample(Generic[Code]):
     code: Code
     source: str  # for the manifest: the donors, or the generator's seed
+    setting: str = ""  # faces with the same setting, unless it is empty, share hair and background
 
 
 class FaceSpace(Protocol[Code]):

@@ -1,0 +1,47 @@
+"""`facevalue edit`"""
+
+from typing import Any
+
+import click
+
+from facevalue.cli import edit_options, options
+
+
+@click.command("edit")
+@options.photos
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="OUT",
+    help="An image for one result, a .gif or .mp4 for an animation, or a folder.",
+)
+@edit_options.moves
+@options.face
+@click.option("--align", is_flag=True, help="Cut out the head, upright and 1024 px square.")
+@edit_options.mask
+@options.model
+@edit_options.checkpoint
+@options.spread
+def command(photos: list[Any], output: str, **settings: Any) -> None:
+    """Change the impression that a face makes.
+
+    Each edit is adjusted until the predicted change is the one asked for, or the face would stop
+    being believable. A folder gets PNGs and manifest.csv.
+
+    \b
+    facevalue edit me.jpg -o warmer.jpg --shift trustworthy=1
+    facevalue edit photos/ -o stimuli/ --shift dominant=-1,0,1 --align
+    """
+    from facevalue.editing.edit import edit
+
+    manifest = edit(photos, output, **settings).manifest
+    first = manifest.iloc[0]
+    if len(manifest) == 1:
+        for column in manifest.filter(regex="_reached$"):
+            trait = column.removesuffix("_reached")
+            click.echo(f"Perceived {trait}: {first[column]:+.2f} SD, now {first[trait]:.1f}")
+    click.echo(f"Held: {first['held'].replace(',', ', ') or 'no trait'}")
+    limited = int(manifest["limited"].sum())
+    count = f"{len(manifest)} levels" + (f", {limited} of them limited," if limited else "")
+    click.echo(f"Wrote {output}" if len(manifest) == 1 else f"Wrote {count} to {output}")

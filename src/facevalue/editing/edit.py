@@ -1,0 +1,237 @@
+"""`edit`: photos in; an image, an animation or a folder of stimuli out."""
+
+import functools
+import logging
+import math
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from facevalue.batch import run_batch
+from facevalue.editing.editor import Edit, Editor
+from facevalue.editing.manifest import (
+    MANIFEST,
+    Stimuli,
+    manifest_columns,
+    manifest_row,
+    recipe,
+)
+from facevalue.editing.request import Amounts, Hold, Level, Request, parse_request
+from facevalue.errors import FacevalueError, UsageError
+from facevalue.files import StrPath, refuse_overwrite
+from facevalue.photos.collect import Photos, Source, collect
+from facevalue.photos.outputs import check_folder, name_outputs
+from facevalue.photos.provenance import inspect
+from facevalue.photos.write import (
+    ANIMATION_SUFFIXES,
+    IMAGE_SUFFIXES,
+    save_animation,
+    save_image,
+)
+from facevalue.progress import progress_bar
+from facevalue.spaces import load_space
+from facevalue.tables import to_frame, write_rows
+from facevalue.traits.model import TraitModel, load_model
+
+log = logging.getLogger(__name__)
+
+Open = Callable[[Source], Editor]
+Row = dict[str, Any]
+Report = dict[str, Any]  # of one photo: its `rows`, its `notes`, and the `error` that stopped it
+
+_FRAMES = 24  # of an animation, one way, unless it has more levels
+_FRAME_SIZE = {".gif": 1024, ".mp4": 2160}
+
+
+def edit(
+    photos: Photos,
+    output: StrPath | None = None,
+    *,
+    shift: Amounts = None,
+    target: Amounts = None,
+    gain: Amounts = None,
+    hold: Hold = None,
+    face: int | None = None,
+    align: bool = False,
+    mask: bool = False,
+    model: StrPath | TraitModel | None = None,
+    checkpoint: StrPath | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Stimuli:
+    """Move faces along perceived traits, holding others, until the predictor sees the change.
+
+    `shift` is in SD from the photo, `target` is on the rating scale, and `gain` is a raw amount
+    with no search and no limit. Each maps traits to a number, or to a list for a continuum.
+    `hold` names the traits to keep (by default age, gender and skin-color), or is `"none"`.
+    `output` is an image, a `.gif` or `.mp4`, or a folder, which gets PNGs and `manifest.csv`.
+    Without it, the images are returned.
+    """
+    traits = load_model(model).with_shipped()
+    request = parse_request(traits, shift=shift, target=target, gain=gain, hold=hold)
+    if not request.moved:
+        raise UsageError("say what to change with --shift, --target or --gain")
+    sources = list(collect(photos))
+    options: dict[str, Any] = {"face": face, "align": align, "mask": mask}
+    options |= {"model": _portable(model), "checkpoint": _portable(checkpoint)}
+    open_photo = functools.partial(Editor, **options)
+    columns = manifest_columns(request.levels[0], traits)
+
+    images: list[Image.Image] = []
+    if output is not None and _is_one_file(Path(output)):
+        rows = _write_file(open_photo, request, sources, Path(output))
+    elif output is None:
+        load_space(checkpoint)  # a fault here is no photo's
+        rows = _gather(
+            _edit_photo(open_photo, request, source, lambda made: images.append(made.image))
+            for source in sources
+        )
+    else:
+        folder = check_folder(output).absolute()
+        load_space(checkpoint)
+        with run_batch(
+            functools.partial(_write_levels, open_photo, request, folder),
+            name_outputs(_originals(sources, folder), folder, _endings(request)),
+            failed=lambda item, reason: _failure(f"{item[0].name}: {reason}"),
+            label="Editing",
+            resume=folder / MANIFEST,
+            settings=[request, options, traits],
+            wrote=lambda report: [folder / row["file"] for row in report["rows"]],
+            workers=workers,
+            scheduler=scheduler,
+        ) as reports:
+            rows = _gather(reports)
+            write_rows(rows, columns, folder / MANIFEST)
+    return Stimuli(to_frame(rows, columns), tuple(images))
+
+
+def _edit_photo(
+    open_photo: Open, request: Request, source: Source, keep: Callable[[Edit], str | None]
+) -> Report:
+    """Every level of one photo. `keep` stores a picture, and gives its file's name if it has one."""
+    try:
+        editor = open_photo(source)
+    except FacevalueError as error:
+        return _failure(str(error))
+    rows, notes = [], []
+    for level in request.levels:
+        made = editor.reach(level)
+        rows.append(_row(editor, made, source, keep(made)))
+        notes += [f"{source.name}: {note}" for note in made.outcome.notes]
+    return {"rows": rows, "notes": notes, "error": None}
+
+
+def _write_levels(
+    open_photo: Open, request: Request, folder: Path, item: tuple[Source, str]
+) -> Report:
+    source, stem = item
+
+    def write(made: Edit) -> str:
+        name = stem + _ending(made.outcome.level)
+        save_image(made.image, folder / name, made.provenance)
+        return name
+
+    return _edit_photo(open_photo, request, source, write)
+
+
+def _write_file(open_photo: Open, request: Request, sources: list[Source], path: Path) -> list[Row]:
+    suffix, levels = path.suffix.lower(), request.levels
+    animated = suffix in ANIMATION_SUFFIXES
+    if len(sources) > 1 or (len(levels) > 1 and not animated):
+        others = "a folder" if len(sources) > 1 else "a folder, a .gif or an .mp4"
+        count = len(sources) * len(levels)
+        raise UsageError(f"{path} holds one result, but {count} were asked for; write to {others}")
+    if sum(len(set(axis)) > 1 for axis in zip(*(each.moves for each in levels), strict=True)) > 1:
+        raise UsageError(f"{path} can play one continuum; write a grid to a folder")
+    refuse_overwrite(path, [sources[0].path])
+
+    editor = open_photo(sources[0])
+    rows, stops, recipes = [], [], []
+    for level in progress_bar(levels, label="Editing"):
+        made = editor.reach(level)
+        rows.append(_row(editor, made, sources[0], str(path)))
+        stops.append(made.outcome.step)
+        recipes.append(recipe(made.outcome))
+        for note in made.outcome.notes:
+            log.warning("%s: %s", sources[0].name, note)
+    if animated:
+        stops = stops if len(stops) > 1 else [np.zeros_like(stops[0]), *stops]
+        frames = editor.glide(stops, math.ceil(_FRAMES / (len(stops) - 1)) - 1, _FRAME_SIZE[suffix])
+        save_animation(frames, path, editor.provenance({"levels": recipes}), fps=16, bounce=True)
+    else:
+        save_image(made.image, path, made.provenance)
+    return rows
+
+
+def _gather(reports: Iterable[Report]) -> list[Row]:
+    """The rows of the photos that could be edited, saying what became of the others."""
+    rows, errors, count = [], [], 0
+    for report in reports:
+        count += 1
+        rows += report["rows"]
+        errors += filter(None, [report["error"]])
+        for note in report["notes"]:
+            log.warning("%s", note)
+    if count == len(errors) == 1:
+        raise FacevalueError(errors[0])
+    for error in errors:
+        log.warning("%s", error)
+    if not rows:
+        raise FacevalueError(f"none of the {count} photos could be edited")
+    if errors:
+        log.warning("%d of %d photos could not be edited", len(errors), count)
+    return rows
+
+
+def _originals(sources: list[Source], folder: Path) -> list[Source]:
+    """The sources without an earlier run's results, which a folder among the photos would add."""
+    inside = [each for each in sources if each.path and _lies_in(each.path, folder)]
+    earlier = {each for each in inside if _made_by(each) == "edit"}
+    if len(earlier) == len(sources) or any(_made_by(each) == "generate" for each in inside):
+        raise UsageError(f"{folder} holds the photos and their manifest; write to another folder")
+    if earlier:
+        log.info("Left out %d earlier results in %s", len(earlier), folder)
+    return [each for each in sources if each not in earlier]
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    return path.parent.resolve() == folder.resolve()
+
+
+def _made_by(source: Source) -> str | None:
+    try:
+        provenance = inspect(source.path or b"").provenance
+    except (FacevalueError, OSError):
+        return None
+    return provenance and provenance.command
+
+
+def _row(editor: Editor, made: Edit, source: Source, file: str | None) -> Row:
+    return manifest_row(
+        made.outcome, editor.model, file=file, source=source.name, name=editor.model_name
+    )
+
+
+def _failure(error: str) -> Report:
+    return {"rows": [], "notes": [], "error": error}
+
+
+def _is_one_file(path: Path) -> bool:
+    return path.suffix.lower() in (*IMAGE_SUFFIXES, *ANIMATION_SUFFIXES) and not path.is_dir()
+
+
+def _ending(level: Level) -> str:
+    return f"_{level.name}.png"
+
+
+def _endings(request: Request) -> list[str]:
+    return [_ending(level) for level in request.levels]
+
+
+def _portable(file: Any) -> Any:
+    """A file's path as a worker in another folder can open it; anything else as it is."""
+    is_file = isinstance(file, str | Path) and Path(file).is_file()
+    return Path(file).absolute() if is_file else file
