@@ -3,17 +3,27 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from facevalue import threads
-from facevalue.errors import FacevalueError
+from facevalue.batch.attempt import Failure, Pool, Task
+from facevalue.batch.fingerprint import item_key, settings_key
+from facevalue.batch.in_process import thread_pool
+from facevalue.batch.journal import Done, Journal, open_journal
+from facevalue.errors import UsageError, import_extra
 from facevalue.files import StrPath
 from facevalue.progress import progress_bar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+@dataclass
+class _Entry:
+    item: Any
+    key: bytes = b""
+    done: Done | None = None
 
 
 @contextmanager
@@ -26,34 +36,85 @@ def run_batch(
     total: int | None = None,
     resume: StrPath | None = None,
     settings: Any = None,
-    wrote: Callable[[Result], Iterable[StrPath]] | None = None,
+    wrote: Callable[[Result], Iterable[StrPath]] = lambda result: (),
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Iterator[Iterator[Result]]:
-    """Give an iterator of `task(item)` for each item, in the items' order."""
+    """Give an iterator of `task(item)` for each item, in the items' order.
+
+    An item that crashes the task or its worker gives `failed(item, reason)`, but a FacevalueError
+    stops the batch. The items may be endless. For Dask, the task and the items must pickle.
+
+    `resume` is the output's path. With it, results pass through JSON into a journal that lasts
+    until the `with` block ends well, so write the output inside the block. A later run does an item
+    again only if its photo, the `settings`, or a file that `wrote(result)` lists has changed.
+    """
     if total is None and isinstance(items, Sized):
         total = len(items)
+    with ExitStack() as stack:
+        opening = _pool(task, total, workers, scheduler)
+        journal = None if resume is None else stack.enter_context(open_journal(resume))
+        pool = stack.enter_context(opening)
+        bar = stack.enter_context(progress_bar(label=label, total=total))
 
-    def attempt(item: Item) -> Result:
-        try:
-            return task(item)
-        except FacevalueError:
-            raise
-        except Exception as error:
-            return failed(item, f"{type(error).__name__}: {error}")
+        def results() -> Iterator[Result]:
+            for chunk, outcomes in _in_order(pool, _entries(items, journal, label, settings)):
+                finished = [
+                    entry.done.result if entry.done else finish(entry, next(outcomes))
+                    for entry in chunk
+                ]
+                if journal:
+                    journal.commit()
+                bar.update(len(chunk))
+                yield from finished
 
-    def results() -> Iterator[Result]:
-        futures = (pool.submit(attempt, item) for item in items)
-        window = deque(itertools.islice(futures, 2 * threads.count()))
-        while window:
-            result = window.popleft().result()
-            window.extend(itertools.islice(futures, 1))
-            bar.update()
-            yield result
+        def finish(entry: _Entry, outcome: Any) -> Result:
+            if isinstance(outcome, Failure):  # not kept, so that a later run tries again
+                return failed(entry.item, outcome.reason)
+            return journal.record(entry.key, outcome, wrote(outcome)) if journal else outcome
 
-    pool = ThreadPoolExecutor(threads.count())
-    try:
-        with progress_bar(label=label, total=total) as bar:
-            yield results()
-    finally:
-        pool.shutdown(cancel_futures=True)
+        yield results()
+
+
+def _pool(
+    task: Task, total: int | None, workers: int | None, scheduler: str | None
+) -> AbstractContextManager[Pool]:
+    if workers is None and scheduler is None:
+        return thread_pool(task, total)
+    if workers is not None and scheduler is not None:
+        raise UsageError("give --workers or --scheduler, not both")
+    if workers is not None and (not isinstance(workers, int) or workers < 1):
+        raise UsageError(f"--workers must be a whole number from 1 up, not {workers!r}")
+    import_extra("distributed", "cluster")
+    from facevalue.batch import connect, dask_pool
+
+    if workers is None:
+        return dask_pool.dask_pool(task, connect.join_cluster(str(scheduler)))
+    return dask_pool.dask_pool(task, connect.local_cluster(min(workers, total or workers)))
+
+
+def _entries(
+    items: Iterable[Any], journal: Journal | None, label: str, settings: Any
+) -> Iterator[_Entry]:
+    if journal is None:
+        yield from map(_Entry, items)
+        return
+    shared = settings_key(label, settings)
+    for item in items:
+        key = item_key(item, shared)  # before the work, so that a change during it counts
+        yield _Entry(item, key, journal.recall(key))
+
+
+def _in_order(pool: Pool, entries: Iterator[_Entry]) -> Iterator[tuple[list[_Entry], Iterator]]:
+    """Chunks, each with the outcomes of those of its entries that were not done."""
+    window: deque[tuple[list[_Entry], Callable[[], list[Any]]]] = deque()
+    while True:
+        while len(window) < pool.window():
+            if not (chunk := list(itertools.islice(entries, pool.chunk_size()))):
+                break
+            todo = [entry.item for entry in chunk if not entry.done]
+            window.append((chunk, pool.submit(todo) if todo else list))
+        if not window:
+            return
+        chunk, wait = window.popleft()
+        yield chunk, iter(wait())

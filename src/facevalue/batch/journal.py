@@ -1,0 +1,137 @@
+"""The results of a batch so far, in a SQLite file beside its output, for a killed run to resume."""
+
+import json
+import logging
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facevalue.batch.fingerprint import stamp
+from facevalue.errors import FacevalueError
+from facevalue.files import StrPath
+
+log = logging.getLogger(__name__)
+
+# One process holds the file from start to end. That keeps a second run out, and spares the
+# write-ahead log its shared memory, which network file systems lack.
+_SETUP = """
+PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+BEGIN EXCLUSIVE;
+CREATE TABLE IF NOT EXISTS done (key BLOB PRIMARY KEY, result TEXT NOT NULL, files TEXT NOT NULL);
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Done:
+    result: Any
+
+
+class Journal:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._resumed = self.has_results()
+
+    def has_results(self) -> bool:
+        return self._database.execute("SELECT 1 FROM done LIMIT 1").fetchone() is not None
+
+    def recall(self, key: bytes) -> Done | None:
+        """An earlier run's result, if the files that came with it are as it left them."""
+        query = "SELECT result, files FROM done WHERE key = ?"
+        row = self._resumed and self._database.execute(query, [key]).fetchone()
+        if row and all(stamp(path) == then for path, then in json.loads(row[1]).items()):
+            return Done(json.loads(row[0]))
+        return None
+
+    def record(self, key: bytes, result: Any, files: Iterable[StrPath]) -> Any:
+        """Keep a result, and return it as `recall` will. It is safe from the next `commit` on."""
+        text = json.dumps(result, default=_plain)
+        stamps = json.dumps({os.fspath(path): stamp(path) for path in files})
+        self._database.execute("REPLACE INTO done VALUES (?, ?, ?)", [key, text, stamps])
+        return json.loads(text)
+
+    def commit(self) -> None:
+        self._database.commit()
+
+
+def journal_path(output: StrPath) -> Path:
+    """A hidden file inside an output folder, or beside an output file."""
+    output = Path(output).resolve()
+    beside = output.parent / f".{output.name[-60:]}.facevalue-journal"
+    is_folder = output.is_dir() or not output.suffix
+    # A folder such as `run.2` looks like a file until it has been made.
+    return output / ".facevalue-journal" if is_folder and not beside.exists() else beside
+
+
+@contextmanager
+def open_journal(output: StrPath) -> Iterator[Journal | None]:
+    """The journal of this output. It is deleted if the block ends well, or it holds nothing."""
+    path = journal_path(output)
+    database = _connect(path, output)
+    if database is None:
+        yield None
+        return
+    keep = True
+    try:
+        with closing(database):
+            journal = Journal(database)
+            if journal.has_results():
+                log.info("Resuming an earlier run that did not finish.")
+            try:
+                yield journal
+                keep = False
+            finally:
+                keep = keep and journal.has_results()
+    except sqlite3.OperationalError as error:
+        raise FacevalueError(
+            f"cannot write {path} ({error}); free some disk space and run the same command again"
+        ) from error
+    except sqlite3.DatabaseError as error:
+        keep = False
+        raise FacevalueError(
+            f"{path} was damaged ({error}) and has been deleted; run the same command again"
+        ) from error
+    finally:
+        if not keep:
+            _delete(path)
+
+
+def _connect(path: Path, output: StrPath, *, again: bool = False) -> sqlite3.Connection | None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    database = None
+    try:
+        database = sqlite3.connect(path, timeout=1)
+        database.executescript(_SETUP)
+    except sqlite3.DatabaseError as error:
+        if database:
+            database.close()
+        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            raise FacevalueError(
+                f"another run is writing {output}; wait for it, or write to another place"
+            ) from error
+        _delete(path)
+        if not again:  # it may only have been damaged
+            return _connect(path, output, again=True)
+        log.warning("If this run is stopped it cannot resume: %s (%s).", path, error)
+        return None
+    return database
+
+
+def _delete(path: Path) -> None:
+    for file in (path, path.with_name(f"{path.name}-wal")):
+        with suppress(OSError):
+            file.unlink()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"a task's result must be JSON, but holds a {type(value).__name__}")
