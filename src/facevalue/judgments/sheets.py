@@ -1,0 +1,306 @@
+"""From CSV, TSV, XLSX, Parquet, zips, folders and DataFrames to sheets of text cells."""
+
+import codecs
+import csv
+import io
+import itertools
+import re
+import statistics
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from facevalue.errors import FacevalueError, UsageError, import_extra
+from facevalue.files import StrPath
+from facevalue.judgments.reading import listed
+from facevalue.judgments.words import is_known, tidy
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet")
+MAX_BYTES = 8 * 2**30  # unpacked: 250 times OMI's 1.4 million ratings
+_OTHER_FORMATS = (".xls", ".ods", ".sav", ".dta", ".rds", ".rdata", ".json", ".psydat", ".numbers")
+_SAMPLE_ROWS = 200
+
+TableLike = StrPath | pd.DataFrame
+_Opener = Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    cells: pd.DataFrame  # categorical text; the index is the row's number in a spreadsheet
+    delimiter: str = ","
+
+    @property
+    def columns(self) -> list[str]:
+        """The headers, tidied. A second column of one name ends in `.1`, as R would have it."""
+        return list(self.cells.columns)
+
+    def text(self, column: str) -> pd.Series:
+        return recode(self.cells[column], tidy)
+
+    def marked(self, column: str, test: Callable[[str], object]) -> np.ndarray:
+        """Which rows pass a test of their tidied text."""
+        cells = self.cells[column].array
+        return np.array([bool(test(tidy(text))) for text in cells.categories], bool)[cells.codes]
+
+    def keep(self, rows: np.ndarray) -> "Sheet":
+        return self if rows.all() else replace(self, cells=self.cells[rows])
+
+    def drop(self, columns: list[str]) -> "Sheet":
+        return replace(self, cells=self.cells.drop(columns=columns))
+
+    def error(self, problem: str, row: int | None = None) -> FacevalueError:
+        return FacevalueError(f"{self.name}{f', row {row}' if row else ''}: {problem}")
+
+
+def recode(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """Change a categorical column's texts, once for each text in use however many rows hold it."""
+    texts, codes = column.cat.categories, column.cat.codes.to_numpy()
+    used = np.bincount(codes, minlength=len(texts)) > 0
+    new, changed = pd.factorize(np.array([change(text) for text in texts[used]], object))
+    table = np.zeros(len(texts), codes.dtype)
+    table[used] = new
+    values = pd.Categorical.from_codes(table[codes], pd.Index(changed, dtype=str), validate=False)
+    return pd.Series(values, column.index)
+
+
+def table_files(path: StrPath) -> list[Path]:
+    """The file itself, or the tables in a folder."""
+    if not Path(path).exists():
+        raise UsageError(f"'{path}' does not exist")
+    if not Path(path).is_dir():
+        return [Path(path)]
+    found = sorted(file for file in Path(path).rglob("*") if _is_table(file.relative_to(path)))
+    if not found:
+        raise FacevalueError(f"{path} holds no CSV, TSV or XLSX file")
+    return found
+
+
+def read_sheets(
+    source: TableLike, *, sheet: str | None = None, encoding: str | None = None
+) -> Iterator[Sheet]:
+    """Each table in a file, a folder or a zip."""
+    if isinstance(source, pd.DataFrame):
+        yield _from_frame("the table", source)
+        return
+    for path in table_files(source):
+        try:
+            for name, opener in _members(path):
+                yield _read(name, opener, sheet, encoding or "utf-8-sig")
+        except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            raise FacevalueError(f"{path} is damaged ({error}); copy or save it again") from error
+
+
+def read_sheet(source: TableLike) -> Sheet:
+    """A single table that goes with the ratings, such as a list of folds."""
+    first, *others = read_sheets(source)
+    if others:
+        raise UsageError(f"{source} holds several tables; name one")
+    return first
+
+
+def _is_table(path: PurePath) -> bool:
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    return path.suffix.lower() in SUFFIXES and path.suffix.lower() != ".txt" and not hidden
+
+
+def _members(path: Path) -> Iterator[tuple[str, _Opener]]:
+    if not path.is_file():
+        raise UsageError(f"{path} is a device or a pipe; save the table as a file")
+    if path.suffix.lower() != ".zip":
+        _check_size(path, path.stat().st_size)
+        yield str(path), lambda: path.open("rb")
+        return
+    with zipfile.ZipFile(path) as archive:
+        _check_size(path, sum(member.file_size for member in archive.infolist()))
+        names = sorted(name for name in archive.namelist() if _is_table(PurePath(name)))
+        if not names:
+            raise FacevalueError(f"{path} holds no CSV, TSV or XLSX file")
+        if any(archive.getinfo(name).flag_bits & 1 for name in names):
+            raise FacevalueError(f"{path} has a password; unpack it first")
+        for name in names:
+            yield f"{path}/{name}", lambda name=name: archive.open(name)  # type: ignore[misc]
+
+
+def _check_size(name: StrPath, size: int) -> None:
+    if size > MAX_BYTES:
+        raise FacevalueError(f"{name} is over the limit of {MAX_BYTES >> 30} GB; split it by trait")
+
+
+def _read(name: str, opener: _Opener, sheet: str | None, encoding: str) -> Sheet:
+    suffix = PurePath(name).suffix.lower()
+    if suffix in _OTHER_FORMATS:
+        raise FacevalueError(f"{name}: {suffix} files are not read; save it as CSV or XLSX")
+    if suffix == ".parquet":
+        arrow = import_extra("pyarrow", "parquet")
+        try:
+            with opener() as file:
+                return _from_frame(name, pd.read_parquet(file))
+        except arrow.ArrowException as error:
+            raise FacevalueError(f"{name} is damaged ({error}); save it again") from error
+    if suffix in (".xlsx", ".xlsm"):
+        text = _workbook_as_csv(name, opener, sheet)
+        return _from_text(name, lambda: io.StringIO(text))
+    try:
+        codecs.lookup(encoding)
+        return _from_text(name, lambda: io.TextIOWrapper(opener(), encoding))
+    except LookupError:
+        raise UsageError(f"'{encoding}' is no encoding; try cp1252 or utf-16") from None
+    except UnicodeError:
+        raise _not_text(name, encoding) from None
+
+
+def _not_text(name: str, encoding: str = "utf-8") -> FacevalueError:
+    return FacevalueError(
+        f"{name} is not {encoding.removesuffix('-sig').upper()} text; save it as 'CSV UTF-8', or "
+        "give its encoding with --encoding (Excel on Windows: cp1252; Qualtrics TSV: utf-16)"
+    )
+
+
+def _workbook_as_csv(name: str, opener: _Opener, wanted: str | None) -> str:
+    import warnings
+
+    import openpyxl
+
+    try:
+        with opener() as file, warnings.catch_warnings(action="ignore"):
+            _check_size(name, sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            pages = {}
+            for page in book.worksheets:
+                if page.title == wanted or (wanted is None and page.sheet_state == "visible"):
+                    page.reset_dimensions()  # some programs state them wrongly
+                    pages[page.title] = list(page.values)
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError) as error:
+        raise FacevalueError(f"{name} is no XLSX workbook ({error}); save it again") from error
+
+    def is_table(rows: list[tuple[Any, ...]]) -> bool:
+        return sum(len(row) - row.count(None) > 1 for row in rows[:_SAMPLE_ROWS]) > 1
+
+    tables = [title for title, rows in pages.items() if is_table(rows)] or list(pages)[:1]
+    if len(tables) != 1:
+        raise FacevalueError(
+            f"{name} has the sheets {listed(book.sheetnames)}; choose one with --sheet"
+        )
+    text = io.StringIO()
+    width = max(map(len, pages[tables[0]]), default=0)
+    rows = ([*row, *[None] * (width - len(row))] for row in pages[tables[0]])
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _from_text(name: str, opener: Callable[[], IO[str]]) -> Sheet:
+    with opener() as file:
+        lines = list(itertools.islice(file, 5 * _SAMPLE_ROWS))
+    if any("\0" in line for line in lines):
+        raise _not_text(name)
+    samples = {mark: _sample(lines, mark) for mark in "\t;|,"}
+    delimiter = max(samples, key=lambda mark: _regularity(samples[mark]))
+    rows = samples[delimiter]
+    if not _regularity(rows):
+        return Sheet(name, pd.DataFrame())
+    position, header = _find_header(rows)
+    width = max(map(len, rows[position:]))
+
+    with opener() as file:
+        for _ in itertools.islice(_records(file, delimiter), position + 1):
+            pass
+        try:
+            cells = pd.read_csv(
+                file,
+                sep=delimiter,
+                names=range(width),
+                dtype="category",
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+        except pd.errors.ParserError as error:
+            if found := re.search(r"fields in line (\d+)", str(error)):
+                raise _too_long(name, position + 1 + int(found[1]), delimiter) from None
+            raise FacevalueError(f"{name}: a quotation mark is never closed ({error})") from None
+    cells.index = pd.RangeIndex(position + 2, position + 2 + len(cells))
+    for extra in range(len(header), width):
+        if (filled := recode(cells.pop(extra), tidy) != "").any():
+            raise _too_long(name, filled.idxmax(), delimiter)
+
+    # Files that were pasted together repeat their header.
+    again = np.arange(len(cells))
+    for number, title in enumerate(header[:4]):
+        again = again[cells[number].iloc[again].isin([title, f"\ufeff{title}"]).to_numpy()]
+    cells = cells.drop(index=cells.index[again]) if len(again) else cells
+    return Sheet(name, cells.set_axis(_distinct(header), axis=1), delimiter)
+
+
+def _records(lines: Any, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _sample(lines: list[str], delimiter: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        rows.extend(itertools.islice(_records(lines, delimiter), _SAMPLE_ROWS))
+    except csv.Error:  # a huge cell, such as a recording: the rows before it are sample enough
+        return rows
+    return rows
+
+
+def _regularity(rows: list[list[str]]) -> int:
+    """How many rows share the commonest width, if they have been split at all."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
+    """The first row that is as full as the table, below any titles."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = statistics.median_high([count for count in filled if count > 1] or [2])
+    enough = max(usual, 0.6 * max(filled))
+    for position, (row, count) in enumerate(zip(rows, filled, strict=True)):
+        unnamed_corner = count > 0 and not row[0].strip()
+        named = count > 1 and sum(map(is_known, row)) > 1
+        if count + unnamed_corner < enough and not named:
+            continue
+        below = rows[position + 1 : position + 6]
+        if row[-1].strip() and below and all(len(r) == len(row) + 1 and r[-1] for r in below):
+            if all(r[0].strip() == str(number) for number, r in enumerate(below, 1)):
+                return position, ["", *row]  # R's write.table gives its row numbers no header
+        elif position and not any(map(is_known, row)) and filled[position - 1] > 1:
+            if filled[position - 1] == len(rows[position - 1]) == len(row) - 1:
+                return position - 1, ["", *rows[position - 1]]
+        return position, row
+    return 0, rows[0]
+
+
+def _too_long(name: str, row: object, delimiter: str) -> FacevalueError:
+    return FacevalueError(
+        f"{name}, row {row}: there are more cells than the header has; "
+        f"a value that holds {delimiter!r} needs quotation marks around it"
+    )
+
+
+def _distinct(header: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for title in map(tidy, header):
+        tries = (f"{title}.{copy}" if copy else title for copy in itertools.count())
+        names[next(name for name in tries if name not in names)] = None
+    return list(names)
+
+
+def _from_frame(name: str, frame: pd.DataFrame) -> Sheet:
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    elif not pd.api.types.is_integer_dtype(frame.index):
+        frame = frame.reset_index(names="", allow_duplicates=True)
+    columns = {}
+    for title, (_, values) in zip(_distinct(list(map(str, frame))), frame.items(), strict=True):
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        texts = np.array(["" if pd.isna(value) else str(value) for value in distinct], object)
+        columns[title] = pd.Categorical(texts).take(codes)
+    return Sheet(name, pd.DataFrame(columns, pd.RangeIndex(1, len(frame) + 1)))
