@@ -1,0 +1,1 @@
+"""Vernon et al.: a photo as 179 points, the points as 65 attributes, and those as a cartoon."""
