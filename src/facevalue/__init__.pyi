@@ -4,3 +4,4 @@ from .photos.collect import PhotoList as PhotoList
 from .photos.provenance import inspect as inspect
 from .stats.factors import FactorSolution as FactorSolution
 from .stats.factors import factor_analysis as factor_analysis
+from .study.new import new_study as new_study
