@@ -5,3 +5,4 @@ from .photos.provenance import inspect as inspect
 from .stats.factors import FactorSolution as FactorSolution
 from .stats.factors import factor_analysis as factor_analysis
 from .study.new import new_study as new_study
+from .study.server import serve_study as serve_study
