@@ -6,3 +6,5 @@ from .stats.factors import FactorSolution as FactorSolution
 from .stats.factors import factor_analysis as factor_analysis
 from .study.new import new_study as new_study
 from .study.server import serve_study as serve_study
+from .study.status import StudyStatus as StudyStatus
+from .study.status import study_status as study_status
