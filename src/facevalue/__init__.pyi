@@ -4,6 +4,8 @@ from .photos.collect import PhotoList as PhotoList
 from .photos.provenance import inspect as inspect
 from .stats.factors import FactorSolution as FactorSolution
 from .stats.factors import factor_analysis as factor_analysis
+from .study.export import StudyExport as StudyExport
+from .study.export import export_study as export_study
 from .study.new import new_study as new_study
 from .study.server import serve_study as serve_study
 from .study.status import StudyStatus as StudyStatus
