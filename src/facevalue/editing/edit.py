@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from facevalue.batch import run_batch
+from facevalue.batch import raise_if_stopped, run_batch
 from facevalue.editing.editor import Edit, Editor
 from facevalue.editing.manifest import (
     MANIFEST,
@@ -18,6 +18,7 @@ from facevalue.editing.manifest import (
     manifest_columns,
     manifest_row,
     recipe,
+    write_manifest,
 )
 from facevalue.editing.request import Amounts, Hold, Level, Request, parse_request
 from facevalue.errors import FacevalueError, UsageError
@@ -33,15 +34,16 @@ from facevalue.photos.write import (
 )
 from facevalue.progress import progress_bar
 from facevalue.spaces import load_space
-from facevalue.tables import to_frame, write_rows
+from facevalue.tables import to_frame
 from facevalue.traits.model import TraitModel, load_model
 
 log = logging.getLogger(__name__)
 
 Open = Callable[[Source], Editor]
 Row = dict[str, Any]
-Report = dict[str, Any]  # of one photo: its `rows`, its `notes`, and the `error` that stopped it
+Report = dict[str, Any]  # of one photo: `rows`, `images`, `notes`, and any `error` that stopped it
 
+_NOTES = 20  # shown of a batch
 _FRAMES = 24  # of an animation, one way, unless it has more levels
 _FRAME_SIZE = {".gif": 1024, ".mp4": 2160}
 
@@ -59,6 +61,8 @@ def edit(
     mask: bool = False,
     model: StrPath | TraitModel | None = None,
     checkpoint: StrPath | None = None,
+    invert_steps: int | None = None,
+    invert_with: str | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Stimuli:
@@ -74,67 +78,60 @@ def edit(
     request = parse_request(traits, shift=shift, target=target, gain=gain, hold=hold)
     if not request.moved:
         raise UsageError("say what to change with --shift, --target or --gain")
+    if checkpoint is None and (invert_steps or invert_with):
+        raise UsageError("--invert-steps and --invert-with need a --checkpoint")
     sources = list(collect(photos))
     options: dict[str, Any] = {"face": face, "align": align, "mask": mask}
     options |= {"model": _portable(model), "checkpoint": _portable(checkpoint)}
+    options |= {"invert_steps": invert_steps, "invert_with": invert_with}
     open_photo = functools.partial(Editor, **options)
     columns = manifest_columns(request.levels[0], traits)
-
-    images: list[Image.Image] = []
     if output is not None and _is_one_file(Path(output)):
-        rows = _write_file(open_photo, request, sources, Path(output))
-    elif output is None:
-        load_space(checkpoint)  # a fault here is no photo's
-        rows = _gather(
-            _edit_photo(open_photo, request, source, lambda made: images.append(made.image))
-            for source in sources
-        )
-    else:
-        folder = check_folder(output).absolute()
-        load_space(checkpoint)
-        with run_batch(
-            functools.partial(_write_levels, open_photo, request, folder),
-            name_outputs(_originals(sources, folder), folder, _endings(request)),
-            failed=lambda item, reason: _failure(f"{item[0].name}: {reason}"),
-            label="Editing",
-            resume=folder / MANIFEST,
-            settings=[request, options, traits],
-            wrote=lambda report: [folder / row["file"] for row in report["rows"]],
-            workers=workers,
-            scheduler=scheduler,
-        ) as reports:
-            rows = _gather(reports)
-            write_rows(rows, columns, folder / MANIFEST)
+        return Stimuli(to_frame(_write_file(open_photo, request, sources, Path(output)), columns))
+
+    folder = None if output is None else check_folder(output).absolute()
+    items = [(source, "") for source in sources]
+    if folder:
+        endings = [_ending(level) for level in request.levels]
+        items = name_outputs(_originals(sources, folder), folder, endings)
+    space = load_space(checkpoint, steps=invert_steps, features=invert_with)
+    with run_batch(
+        functools.partial(_edit_photo, open_photo, request, folder),
+        items,
+        failed=lambda item, reason: _failure(f"{item[0].name}: {reason}"),
+        label="Editing",
+        resume=folder and folder / MANIFEST,
+        settings=[request, options, traits, space.name],
+        wrote=lambda report: [Path(folder or "", row["file"]) for row in report["rows"]],
+        workers=workers,
+        scheduler=scheduler,
+    ) as reports:
+        rows, images = _gather(reports)
+        if folder:
+            write_manifest(rows, columns, folder)
     return Stimuli(to_frame(rows, columns), tuple(images))
 
 
 def _edit_photo(
-    open_photo: Open, request: Request, source: Source, keep: Callable[[Edit], str | None]
+    open_photo: Open, request: Request, folder: Path | None, item: tuple[Source, str]
 ) -> Report:
-    """Every level of one photo. `keep` stores a picture, and gives its file's name if it has one."""
+    """Every level of one photo, written to the folder under the item's stem, or else returned."""
+    source, stem = item
     try:
         editor = open_photo(source)
     except FacevalueError as error:
         return _failure(str(error))
-    rows, notes = [], []
+    rows, images, notes = [], [], []
     for level in request.levels:
-        made = editor.reach(level)
-        rows.append(_row(editor, made, source, keep(made)))
+        raise_if_stopped()
+        made, name = editor.reach(level), stem + _ending(level)
+        if folder:
+            save_image(made.image, folder / name, made.provenance)
+        else:
+            images.append(made.image)
+        rows.append(_row(editor, made, source, name if folder else None))
         notes += [f"{source.name}: {note}" for note in made.outcome.notes]
-    return {"rows": rows, "notes": notes, "error": None}
-
-
-def _write_levels(
-    open_photo: Open, request: Request, folder: Path, item: tuple[Source, str]
-) -> Report:
-    source, stem = item
-
-    def write(made: Edit) -> str:
-        name = stem + _ending(made.outcome.level)
-        save_image(made.image, folder / name, made.provenance)
-        return name
-
-    return _edit_photo(open_photo, request, source, write)
+    return {"rows": rows, "images": images, "notes": notes, "error": None}
 
 
 def _write_file(open_photo: Open, request: Request, sources: list[Source], path: Path) -> list[Row]:
@@ -166,24 +163,24 @@ def _write_file(open_photo: Open, request: Request, sources: list[Source], path:
     return rows
 
 
-def _gather(reports: Iterable[Report]) -> list[Row]:
-    """The rows of the photos that could be edited, saying what became of the others."""
-    rows, errors, count = [], [], 0
-    for report in reports:
-        count += 1
-        rows += report["rows"]
-        errors += filter(None, [report["error"]])
-        for note in report["notes"]:
-            log.warning("%s", note)
-    if count == len(errors) == 1:
+def _gather(reports: Iterable[Report]) -> tuple[list[Row], list[Image.Image]]:
+    """The results of the photos that could be edited, saying what became of the others."""
+    done = list(reports)
+    rows, images, notes = (
+        [each for report in done for each in report[part]] for part in ("rows", "images", "notes")
+    )
+    errors = [report["error"] for report in done if report["error"]]
+    if not rows and len(set(errors)) == 1:
         raise FacevalueError(errors[0])
-    for error in errors:
-        log.warning("%s", error)
+    for message in errors + notes[:_NOTES]:
+        log.warning("%s", message)
+    if len(notes) > _NOTES:
+        log.warning("... and %d more like these; see the manifest", len(notes) - _NOTES)
     if not rows:
-        raise FacevalueError(f"none of the {count} photos could be edited")
+        raise FacevalueError(f"none of the {len(done)} photos could be edited")
     if errors:
-        log.warning("%d of %d photos could not be edited", len(errors), count)
-    return rows
+        log.warning("%d of %d photos could not be edited", len(errors), len(done))
+    return rows, images
 
 
 def _originals(sources: list[Source], folder: Path) -> list[Source]:
@@ -216,7 +213,7 @@ def _row(editor: Editor, made: Edit, source: Source, file: str | None) -> Row:
 
 
 def _failure(error: str) -> Report:
-    return {"rows": [], "notes": [], "error": error}
+    return {"rows": [], "images": [], "notes": [], "error": error}
 
 
 def _is_one_file(path: Path) -> bool:
@@ -225,10 +222,6 @@ def _is_one_file(path: Path) -> bool:
 
 def _ending(level: Level) -> str:
     return f"_{level.name}.png"
-
-
-def _endings(request: Request) -> list[str]:
-    return [_ending(level) for level in request.levels]
 
 
 def _portable(file: Any) -> Any:

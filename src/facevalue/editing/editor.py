@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from facevalue.attributes.tem import corrected_face
 from facevalue.editing.calibration import Outcome, Subject
 from facevalue.editing.manifest import model_name, recipe
 from facevalue.editing.request import Amounts, Hold, Level, parse_request
@@ -48,6 +49,8 @@ class Editor:
         mask: bool = False,
         model: StrPath | TraitModel | None = None,
         checkpoint: StrPath | None = None,
+        invert_steps: int | None = None,
+        invert_with: str | None = None,
     ) -> None:
         self.model = load_model(model).with_shipped()
         read = read_photo(photo)
@@ -55,7 +58,7 @@ class Editor:
         if align:
             landmarks = ffhq_frame(found).from_photo(found.landmarks, _ALIGNED_SIZE)
             read, found = Photo(read.name, align_face(read.pixels, found)), Face(landmarks)
-        space = load_space(checkpoint)
+        space = load_space(checkpoint, steps=invert_steps, features=invert_with)
         self.model_name = model_name(model, space.name)
         self._subject = Subject(space, space.encode(read, found), self.model)
         self._mask = mask
@@ -125,10 +128,10 @@ def _editable_face(photo: Photo, number: int | None) -> Face:
     face = choose_face(photo, number)
     if abs(face.yaw) >= PROFILE:
         raise FacevalueError(
-            f"the face in {photo.name} is in profile; editing needs both eyes and both cheeks in view"
+            f"the face in {photo.name} is in profile; an edit needs both cheeks in view"
         )
     if face.size < SMALLEST_FACE:
         raise FacevalueError(
-            f"the face in {photo.name} is {face.size:.0f} pixels tall; editing needs {SMALLEST_FACE}"
+            f"the face in {photo.name} is {face.size:.0f} px tall; an edit needs {SMALLEST_FACE}"
         )
-    return face
+    return corrected_face(photo, face)

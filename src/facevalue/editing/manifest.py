@@ -2,15 +2,18 @@
 
 import hashlib
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PIL import Image
 
 from facevalue.editing.calibration import Outcome
 from facevalue.editing.request import Level
-from facevalue.files import StrPath
+from facevalue.files import StrPath, atomic
+from facevalue.tables import Columns, Row, write_rows
 from facevalue.traits.model import TraitModel
 from facevalue.traits.names import shown_traits
 
@@ -66,6 +69,8 @@ def manifest_row(
     level = outcome.level
     row: dict[str, Any] = {"file": file, "source": source, "seed": seed}
     row |= {"held": ",".join(level.held), "limited": bool(outcome.limited), "model": name}
+    if outcome.picture.latent is not None:
+        row["latent"] = outcome.picture.latent.tolist()  # for `write_manifest`, and no column
     for move in level.moves:
         row[f"{move.trait}_asked"] = _rounded(outcome.asked[move.trait])
         row[f"{move.trait}_reached"] = _rounded(outcome.reached[move.trait])
@@ -73,6 +78,14 @@ def manifest_row(
             row[f"{move.trait}_gain"] = move.amount
     shown = _shown(level, model).items()
     return row | {column: _rounded(outcome.scores[trait]) for trait, column in shown}
+
+
+def write_manifest(rows: Sequence[Row], columns: Columns, folder: Path) -> None:
+    """Write `manifest.csv` and, if the pictures have latent vectors, `latents.npy` row for row."""
+    if rows and isinstance(rows[0].get("latent"), list):
+        with atomic(folder / "latents.npy") as draft:
+            np.save(draft, np.array([row["latent"] for row in rows], np.float32))
+    write_rows(rows, columns, folder / MANIFEST)
 
 
 def recipe(outcome: Outcome) -> dict[str, Any]:

@@ -22,6 +22,7 @@ Code = TypeVar("Code")  # one face as a space holds it; only that space looks in
 class Picture:
     pixels: np.ndarray  # [height, width, 3] uint8
     face: Face  # near enough for `refind_face`
+    latent: np.ndarray | None = None  # the vector that draws it, in a space that has one
 
 
 @dataclass(frozen=True, eq=False)
