@@ -1,3 +1,4 @@
+from .editing.edit import edit as edit
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
 from .photos.collect import PhotoList as PhotoList
