@@ -1,6 +1,7 @@
 from .editing.edit import edit as edit
 from .editing.editor import Edit as Edit
 from .editing.editor import Editor as Editor
+from .editing.manifest import Stimuli as Stimuli
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
 from .photos.collect import PhotoList as PhotoList
