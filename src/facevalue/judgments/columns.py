@@ -175,7 +175,7 @@ def stack(
     long: dict[str, Any] = {"rating": values[known]}
     labels = pd.DataFrame(list(across.values()))
     for role in labels:
-        long[str(role)] = pd.Categorical(labels[role]).take(places)
+        long[str(role)] = pd.Categorical(labels[role], labels[role].unique()).take(places)
 
     for role, source in down.items():
         if isinstance(source, str):

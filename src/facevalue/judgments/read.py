@@ -288,7 +288,7 @@ def _stimulus_names(column: pd.Series, notes: Notes) -> pd.Series:
 
 
 def _one_spelling(column: pd.Series) -> pd.Series:
-    """`Trust`, `trust` and `trust.` as the commonest of them, in order of first appearance."""
+    """`Trust`, `trust` and `trust.` as the commonest of them."""
 
     def plain(text: str) -> str:
         return unicodedata.normalize("NFKC", text).casefold().rstrip(".")
@@ -296,8 +296,7 @@ def _one_spelling(column: pd.Series) -> pd.Series:
     usual: dict[str, str] = {}
     for name in column.value_counts().index:
         usual.setdefault(plain(name), name)
-    column = recode(column, lambda text: usual[plain(text)])
-    return column.cat.reorder_categories(list(column.unique()))
+    return recode(column, lambda text: usual[plain(text)])
 
 
 def _sorted(column: pd.Series) -> pd.Series:

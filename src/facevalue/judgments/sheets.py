@@ -16,6 +16,7 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from facevalue.errors import FacevalueError, UsageError, import_extra
 from facevalue.files import StrPath
@@ -213,19 +214,13 @@ def _from_text(name: str, opener: Callable[[], IO[str]]) -> Sheet:
         for _ in itertools.islice(_records(file, delimiter), position + 1):
             pass
         try:
-            cells = pd.read_csv(
-                file,
-                sep=delimiter,
-                names=range(width),
-                dtype="category",
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-            )
+            cells = _read_cells(file, delimiter, width)
         except pd.errors.ParserError as error:
             if found := re.search(r"fields in line (\d+)", str(error)):
                 raise _too_long(name, position + 1 + int(found[1]), delimiter) from None
             raise FacevalueError(f"{name}: a quotation mark is never closed ({error})") from None
+    if cells.empty:
+        return Sheet(name, cells)
     cells.index = pd.RangeIndex(position + 2, position + 2 + len(cells))
     for extra in range(len(header), width):
         if (filled := recode(cells.pop(extra), tidy) != "").any():
@@ -237,6 +232,24 @@ def _from_text(name: str, opener: Callable[[], IO[str]]) -> Sheet:
         again = again[cells[number].iloc[again].isin([title, f"\ufeff{title}"]).to_numpy()]
     cells = cells.drop(index=cells.index[again]) if len(again) else cells
     return Sheet(name, cells.set_axis(_distinct(header), axis=1), delimiter)
+
+
+def _read_cells(file: IO[str], delimiter: str, width: int) -> pd.DataFrame:
+    """In pieces, since text takes many times the memory of categories. Asked for those directly,
+    pandas would read `001` as the number 1."""
+    with pd.read_csv(
+        file,
+        sep=delimiter,
+        names=range(width),
+        dtype=str,
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        chunksize=max(4_000_000 // width, 1000),
+    ) as chunks:
+        pieces = [[pd.Categorical(column) for _, column in chunk.items()] for chunk in chunks]
+    columns = (union_categoricals(each, sort_categories=True) for each in zip(*pieces, strict=True))
+    return pd.DataFrame(dict(enumerate(columns)), copy=False)
 
 
 def _records(lines: Any, delimiter: str) -> Iterator[list[str]]:
@@ -267,13 +280,12 @@ def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
         named = count > 1 and sum(map(is_known, row)) > 1
         if count + unnamed_corner < enough and not named:
             continue
-        below = rows[position + 1 : position + 6]
-        if row[-1].strip() and below and all(len(r) == len(row) + 1 and r[-1] for r in below):
-            if all(r[0].strip() == str(number) for number, r in enumerate(below, 1)):
-                return position, ["", *row]  # R's write.table gives its row numbers no header
-        elif position and not any(map(is_known, row)) and filled[position - 1] > 1:
-            if filled[position - 1] == len(rows[position - 1]) == len(row) - 1:
-                return position - 1, ["", *rows[position - 1]]
+        # R's write.table gives its row names no header, so the header is one cell short.
+        below, above = rows[position + 1 : position + 6], rows[position - 1] if position else []
+        if below and all(len(r) == len(row) + 1 and r[0] == str(n) for n, r in enumerate(below, 1)):
+            return position, ["", *row]
+        if len(above) == len(row) - 1 > 1 and all(above) and not any(map(is_known, row)):
+            return position - 1, ["", *above]
         return position, row
     return 0, rows[0]
 

@@ -128,7 +128,7 @@ def _notes(raters: pd.DataFrame, means: pd.DataFrame, exclude: bool) -> Iterator
     elif raters["retest"].notna().any():
         yield "Nobody was excluded: no test–retest correlation is below 0."
     elif len(raters):
-        yield "Nobody was excluded: test–retest needs 3 or more repeated stimuli from a rater."
+        yield "Nobody was excluded: test–retest needs 3 or more repeats from a rater."
     flat = raters[(raters["sd"] < 1e-9) & (raters["ratings"] >= 10)]
     if len(flat):
         yield f"Kept, though they gave every stimulus the same rating: {named(flat)}."

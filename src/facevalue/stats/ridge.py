@@ -40,6 +40,33 @@ class DualRidge:
         return products @ self.dual + self.intercept
 
 
+@dataclass(frozen=True)
+class Components:
+    """Rows' principal components, smallest first. Finding them is most of a fit's work."""
+
+    values: np.ndarray  # [rank]: sums of squares
+    basis: np.ndarray  # [rows, rank], orthonormal
+    to_mean: np.ndarray  # [rows]: each row's inner product with the mean row
+
+    def leading(self, count: int) -> "Components":
+        return Components(self.values[-count:], self.basis[:, -count:], self.to_mean)
+
+    def fit(
+        self, y: np.ndarray, *, groups: ArrayLike | None = None, penalties: ArrayLike = PENALTIES
+    ) -> DualRidge:
+        """Ridge on these components, for targets with nothing missing."""
+        labels = np.arange(len(y)) if groups is None else _codes(groups)
+        shrunk, penalty, left_out = _solve(self.basis, self.values, y, labels, penalties)
+        dual = self.basis @ shrunk
+        dual -= dual.mean(axis=0)  # zero but for rounding, which uncentred products magnify
+        return DualRidge(dual, y.mean(axis=0) - self.to_mean @ dual, penalty, left_out)
+
+
+def principal_components(gram: np.ndarray) -> Components:
+    to_mean = gram.mean(axis=0, dtype=float)
+    return Components(*_spectrum(gram - to_mean - to_mean[:, None] + to_mean.mean()), to_mean)
+
+
 def fit_ridge(
     features: ArrayLike,
     targets: ArrayLike,
@@ -61,7 +88,7 @@ def fit_ridge(
         return Ridge(weights, fit.intercept - centre @ weights, fit.penalty, fit.left_out)
 
     weights, intercept, penalty, left_out = _blank(x.shape[1], y)
-    for rows, columns, labels in _complete_blocks(y, groups):
+    for rows, columns, labels in complete_blocks(y, groups):
         x_mean, known = x[rows].mean(axis=0), y[np.ix_(rows, columns)]
         centred = x[rows] - x_mean
         values, axes = _spectrum(centred.T @ centred)
@@ -84,18 +111,12 @@ def fit_dual(
     """`fit_ridge` from the rows' inner products, which many fits on subsets can share."""
     y = np.asarray(targets, float)
     dual, intercept, penalty, left_out = _blank(len(y), y)
-    for rows, columns, labels in _complete_blocks(y, groups):
-        products, known = gram[np.ix_(rows, rows)].astype(float), y[np.ix_(rows, columns)]
-        to_mean = products.mean(axis=0)
-        values, basis = _spectrum(products - to_mean - to_mean[:, None] + to_mean.mean())
-        shrunk, penalty[columns], left_out[np.ix_(rows, columns)] = _solve(
-            basis, values, known, labels, penalties
-        )
-        block = basis @ shrunk
-        block -= block.mean(axis=0)  # zero but for rounding, which uncentred products magnify
+    for rows, columns, labels in complete_blocks(y, groups):
+        components = principal_components(gram[np.ix_(rows, rows)])
+        fit = components.fit(y[np.ix_(rows, columns)], groups=labels, penalties=penalties)
         dual[:, columns] = 0
-        dual[np.ix_(rows, columns)] = block
-        intercept[columns] = known.mean(axis=0) - to_mean @ block
+        dual[np.ix_(rows, columns)], left_out[np.ix_(rows, columns)] = fit.dual, fit.left_out
+        intercept[columns], penalty[columns] = fit.intercept, fit.penalty
     return DualRidge(dual, intercept, penalty, left_out)
 
 
@@ -157,7 +178,7 @@ def _codes(labels: ArrayLike) -> np.ndarray:
     return np.unique(np.asarray(labels), return_inverse=True)[1]
 
 
-def _complete_blocks(
+def complete_blocks(
     y: np.ndarray, groups: ArrayLike | None
 ) -> Iterator[tuple[np.ndarray, list[int], np.ndarray]]:
     """The targets that are known on the same rows: those rows, the targets, the rows' groups."""

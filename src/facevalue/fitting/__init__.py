@@ -1,0 +1,1 @@
+"""From anyone's ratings to a trait model: `ratings` checks them, and `fit` models them."""
