@@ -1,0 +1,46 @@
+"""A trait's direction for one face: how faces like it differ, when they differ in that trait."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from facevalue.spaces.morph.basis import BLOCKS, LENGTH, load_basis
+from facevalue.traits.model import TraitModel, load_model
+from facevalue.traits.reference import reference_features
+
+# Faces are alike within about this many SD of each trait.
+_LIKENESS = {"age": 1.0, "gender": 1.0, "skin-color": 1.6}
+_FLOOR = 0.03  # the weight of the least alike face, which keeps a rare kind of face from guessing
+GAINS = {"smile": 1.0, "shape": 2.5, "colour": 2.0, "detail": 2.5, "tone": 1.0, "hair": 1.0}
+
+
+def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarray) -> np.ndarray:
+    basis = load_basis()
+    reference = reference_features()[basis.stimuli - 1]
+    asked, kinds = model.select(traits), load_model(None).select(list(_LIKENESS))
+    scores = (asked.predict(reference) - asked.mean) / asked.sd
+    unlike = (kinds.predict(reference) - kinds.predict(features)) / kinds.sd
+    unlike = (unlike / list(_LIKENESS.values())) ** 2
+    turns = np.column_stack([abs(basis.turns[:, 0]), basis.turns[:, 1]])
+    design = np.column_stack([scores, turns / turns.std(axis=0)])
+
+    rows = []
+    for column, trait in enumerate(traits):
+        # Likeness in the trait itself would hide the faces that show where it leads.
+        counted = [kind != trait or kind == "age" for kind in _LIKENESS]
+        weights = np.exp(-0.5 * unlike[:, counted].sum(axis=1))
+        weights = weights / weights.max() + _FLOOR
+        rows.append(regress(design, basis.codes, weights)[column])
+    gains = np.full(LENGTH, GAINS["smile"])
+    for name, block in BLOCKS.items():
+        gains[block] = GAINS[name]
+    return np.array(rows) * gains
+
+
+def regress(design: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weighted least-squares slopes [predictors, values], with a little ridge."""
+    weights = weights / weights.sum()
+    centred = design - weights @ design
+    weighted = centred.T * weights
+    inverse = np.linalg.solve(weighted @ centred + 0.01 * np.eye(design.shape[1]), weighted)
+    return inverse.astype(values.dtype) @ values
