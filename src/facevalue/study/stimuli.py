@@ -1,0 +1,159 @@
+"""A study's own copies of the photos, and `stimuli.csv`, which says what each one is."""
+
+import csv
+import hashlib
+import io
+import logging
+import math
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from facevalue.errors import FacevalueError
+from facevalue.progress import progress_bar
+from facevalue.study.config import read_text
+from facevalue.tables import write_rows
+
+if TYPE_CHECKING:
+    from facevalue.photos.collect import Source
+
+logger = logging.getLogger(__name__)
+
+MAX_SIDE = 768  # px; a page shows a face at up to 512 CSS px
+_COLUMNS = ("file", "image", "role", "identity")
+_ASKED = "_asked"
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    file: str  # its name in the export
+    image: str  # its copy in images/, named by content
+    role: str  # rated or practice
+    identity: str  # the same for all versions of one face
+    asked: dict[str, float] = field(default_factory=dict)  # the levels of an edit, in SD
+
+
+def copy_stimuli(
+    photos: Sequence["Source"], practice: Sequence["Source"], images: Path
+) -> list[Stimulus]:
+    """Copy the photos that can be read, with what their folders' manifests say about them."""
+    sources = list({source.path or source: source for source in (*photos, *practice)}.values())
+    warm_up = {source.path or source for source in (*practice, *_in_practice_folders(photos))}
+    images.mkdir(parents=True)
+    with ThreadPoolExecutor() as pool:
+        copying = pool.map(partial(_copy, images=images), sources)
+        copies = list(progress_bar(copying, label="Copying", total=len(sources)))
+    manifest = cache(_read_manifest)
+    stimuli = []
+    for source, name, image in zip(sources, _short_names(sources), copies, strict=True):
+        if not image:
+            continue
+        row = manifest(source.path.parent).get(source.path.name, {}) if source.path else {}
+        origin = " ".join(filter(None, (row.get("source"), row.get("seed"))))
+        role = "practice" if (source.path or source) in warm_up else "rated"
+        stimuli.append(Stimulus(name, image, role, origin or name, _levels(row, name)))
+    return stimuli
+
+
+def write_stimuli(stimuli: Sequence[Stimulus], path: Path) -> None:
+    # Numbers keep a spreadsheet, and the tables' own guard, from altering an identity's name.
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(s.identity for s in stimuli), 1)}
+    rows = [
+        {"file": s.file, "image": s.image, "role": s.role, "identity": numbers[s.identity]}
+        | {trait + _ASKED: level for trait, level in s.asked.items()}
+        for s in stimuli
+    ]
+    write_rows(rows, {name: str for row in rows for name in row}, path)
+
+
+def read_stimuli(path: Path) -> list[Stimulus]:
+    """The rated stimuli and then the practice ones, whatever the order of the file's rows."""
+    stimuli = []
+    for line, row in enumerate(_read_rows(path), start=2):
+        for column in _COLUMNS:
+            if not row.get(column):
+                raise FacevalueError(
+                    f"{path}, line {line}: there is no value for '{column}'; the file must be "
+                    f"comma-separated, with the columns {', '.join(_COLUMNS)}"
+                )
+        file, image, role, identity = (row[column] for column in _COLUMNS)
+        if role not in ("rated", "practice"):
+            raise FacevalueError(f"{path}, line {line}: role is '{role}', not rated or practice")
+        if Path(image).name != image:
+            raise FacevalueError(f"{path}, line {line}: image must name a file in images/")
+        levels = _levels(row, f"{path}, line {line}")
+        stimuli.append(Stimulus(file.removeprefix("./"), image, role, identity, levels))
+    if not any(stimulus.role == "rated" for stimulus in stimuli):
+        raise FacevalueError(f"{path} lists no face to rate")
+    if twice := [name for name, n in Counter(s.file for s in stimuli).items() if n > 1]:
+        raise FacevalueError(f"{path} lists {twice[0]} twice")
+    return sorted(stimuli, key=lambda stimulus: (stimulus.role == "practice", stimulus.file))
+
+
+def _copy(source: "Source", images: Path) -> str | None:
+    """Save the pixels alone: an edit's metadata holds its recipe, and so the condition."""
+    from PIL import Image
+
+    from facevalue.photos.read import UnreadableError, read_photo
+
+    try:
+        image = Image.fromarray(read_photo(source).pixels)
+    except UnreadableError as error:
+        logger.warning("Left out %s", error)
+        return None
+    image.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
+    encoded = io.BytesIO()
+    image.save(encoded, "JPEG", quality=92, subsampling=0)
+    name = f"{hashlib.sha256(encoded.getvalue()).hexdigest()[:16]}.jpg"
+    (images / name).write_bytes(encoded.getvalue())
+    return name
+
+
+def _short_names(sources: Sequence["Source"]) -> list[str]:
+    """File names, with as many folders before them as it takes to tell them apart."""
+    paths = [source.path.parts[1:] if source.path else (source.name,) for source in sources]
+    names: dict[int, str] = {}
+    for depth in range(1, max(map(len, paths)) + 1):
+        ends = Counter(parts[-depth:] for parts in paths)
+        for index, parts in enumerate(paths):
+            if ends[parts[-depth:]] == 1:
+                names.setdefault(index, "/".join(parts[-depth:]))
+    return [names.get(index, f"{index + 1}/{parts[-1]}") for index, parts in enumerate(paths)]
+
+
+def _in_practice_folders(photos: Sequence["Source"]) -> list["Source"]:
+    """The photos in a folder called `practice`, unless that is where they all are."""
+    inside = [photo for photo in photos if photo.path and photo.path.parent.name == "practice"]
+    return inside if len(inside) < len(photos) else []
+
+
+def _read_manifest(folder: Path) -> dict[str, dict[str, str]]:
+    if not (folder / "manifest.csv").is_file():
+        return {}
+    return {Path(row.get("file", "")).name: row for row in _read_rows(folder / "manifest.csv")}
+
+
+def _read_rows(path: Path) -> list[dict[str, str]]:
+    try:
+        table = list(csv.DictReader(io.StringIO(read_text(path)), restval=""))
+    except csv.Error as error:
+        raise FacevalueError(f"{path} cannot be read as CSV ({error})") from error
+    rows = ({key.strip(): cell.strip() for key, cell in row.items() if key} for row in table)
+    return [row for row in rows if any(row.values())]
+
+
+def _levels(row: dict[str, str], place: str) -> dict[str, float]:
+    levels = {}
+    for column, cell in row.items():
+        if column.endswith(_ASKED) and cell:
+            try:
+                level = float(cell)
+            except ValueError as error:
+                raise FacevalueError(f"{place}: {column} is '{cell}', not a number") from error
+            if math.isfinite(level):
+                levels[column.removesuffix(_ASKED)] = level
+    return levels
