@@ -1,0 +1,20 @@
+"""StyleGAN2's W as a face space: Peterson et al.'s own method, on plain PyTorch.
+
+Only `generator`, `perceptual`, `inversion`, `samples` and `space` need PyTorch.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from facevalue.errors import import_extra
+from facevalue.files import StrPath
+
+if TYPE_CHECKING:
+    from facevalue.spaces.stylegan.space import StyleSpace
+
+
+def load_space(checkpoint: StrPath, **options: Any) -> "StyleSpace":
+    """The space of a checkpoint file, or of `"ffhq"`. The options are those of `Options`."""
+    import_extra("torch", "stylegan")
+    from facevalue.spaces.stylegan.space import Options, open_space
+
+    return open_space(checkpoint, Options(**options))
