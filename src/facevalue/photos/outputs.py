@@ -1,14 +1,20 @@
 """Names for the files made from many photos, which never collide and never replace an input."""
 
+import logging
+import os
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from facevalue.errors import UsageError
 from facevalue.files import StrPath
 from facevalue.photos.collect import Source
+from facevalue.photos.provenance import history
 from facevalue.photos.write import ANIMATION_SUFFIXES, IMAGE_SUFFIXES
+
+log = logging.getLogger(__name__)
 
 _LONGEST_NAME = 255  # bytes, on every common file system
 _UNWRITTEN = (".bmp", ".heic", ".heif", ".avif", ".svg", ".pdf", ".csv", ".mov", ".avi", ".webm")
@@ -52,6 +58,33 @@ def name_outputs(
         taken.update(keys)
         named.append((source, stem))
     return named
+
+
+def without_earlier_results(sources: Iterable[Source], folder: Path, command: str) -> list[Source]:
+    """The sources but for what this command wrote to `folder` before, if that lies among them.
+
+    It refuses a folder whose manifest describes the photos themselves, which would be lost.
+    """
+    sources, real = list(sources), folder.resolve()
+    inside = [each for each in sources if each.path and each.path.parent.resolve() == real]
+    earlier = {each for each in inside if _made_by(each) == command}
+    theirs = inside and not earlier and (folder / "manifest.csv").exists()
+    if theirs or len(earlier) == len(sources):
+        raise UsageError(f"{folder} holds the photos and their manifest; write to another folder")
+    if earlier:
+        log.info("Left out %d earlier results in %s", len(earlier), folder)
+    return [each for each in sources if each not in earlier]
+
+
+def portable(file: Any) -> Any:
+    """A file's path as a worker in another folder can open it; anything else as it is."""
+    is_file = isinstance(file, str | os.PathLike) and Path(file).is_file()
+    return Path(file).absolute() if is_file else file
+
+
+def _made_by(source: Source) -> str | None:
+    provenance = history(source).provenance
+    return provenance and provenance.command
 
 
 def _key(name: str) -> str:

@@ -13,8 +13,12 @@ from typing import Any, Literal
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
+import numpy as np
+from PIL import Image
+
 from facevalue.errors import FacevalueError, UsageError
 from facevalue.files import StrPath
+from facevalue.photos.collect import Source
 
 Kind = Literal["generated", "edited", "composite", "aligned", "drawn"]
 
@@ -87,8 +91,10 @@ class Inspection:
     provenance: Provenance | None = None  # only in facevalue's own images
 
 
-def inspect(image: StrPath | bytes) -> Inspection:
+def inspect(image: StrPath | bytes | Image.Image) -> Inspection:
     """Read back how an image, animation or drawing was made."""
+    if isinstance(image, Image.Image):
+        image = image.info.get("xmp", b"")
     packet = _find_packet(image) if isinstance(image, bytes) else _packet_of_file(Path(image))
     if packet is None:
         return Inspection()
@@ -106,6 +112,14 @@ def inspect(image: StrPath | bytes) -> Inspection:
         _property(root, f"{{{_XMP}}}CreatorTool"),
         provenance,
     )
+
+
+def history(source: Source) -> Inspection:
+    """What a photo that is about to be used says of its making, if anything."""
+    try:
+        return Inspection() if isinstance(source.content, np.ndarray) else inspect(source.content)
+    except (FacevalueError, OSError):
+        return Inspection()
 
 
 def _packet_of_file(path: Path) -> bytes | None:
