@@ -7,9 +7,9 @@ from parameters.morph_measure import Measures, fold
 from facevalue.archive import save_archive
 from facevalue.files import PARAMETERS
 from facevalue.photos.opencv import cv2
-from facevalue.spaces.morph.atlas import zones
+from facevalue.spaces.morph.atlas import SIZE, blur, lightness, zones
 from facevalue.spaces.morph.basis import BLOCKS, DETAIL_SIZE, KNOTS, knot_weights
-from facevalue.spaces.morph.directions import regress
+from facevalue.spaces.morph.directions import slope_weights
 from facevalue.spaces.morph.expression import GAP_UNIT, lip_gaps
 from facevalue.spaces.morph.mesh import mean_shape
 from facevalue.stats.ridge import fit_ridge
@@ -36,13 +36,13 @@ def build_basis(measures: list[Measures], ratings: pd.DataFrame) -> None:
 
     paint = fold(zones().paint)
     painted = np.flatnonzero(paint > 0.01)
-    colours = stacked("colour").reshape(len(shapes), -1, 3)[:, painted].reshape(len(shapes), -1)
+    colours = np.array([_unlit(each, paint).reshape(-1, 3)[painted] for each in measures])
     seen = stacked("seen")
     plain = fold(cv2.resize(zones().plain, (DETAIL_SIZE, DETAIL_SIZE)))
     coarse = np.array([cv2.resize(each, plain.shape[::-1]) for each in seen])
     known = np.column_stack([expression, scores, pose])
     blocks = {
-        "shape": (shapes, np.ones(shapes.shape[1])),
+        "shape": (shapes, np.ones(shapes.shape[1], np.float32)),
         "colour": (
             _fill_in(colours, seen.reshape(len(seen), -1)[:, painted], known),
             paint.ravel()[painted].repeat(3),
@@ -53,7 +53,7 @@ def build_basis(measures: list[Measures], ratings: pd.DataFrame) -> None:
     arrays, codes = {}, [smiles - smiles.mean()]
     for name, (values, weights) in blocks.items():
         design = np.column_stack([expression, others])
-        path = regress(10 * design, values, np.ones(len(values)))[: len(KNOTS) + 1] * 10
+        path = 10 * slope_weights(10 * design)[: len(KNOTS) + 1] @ values
         rest = values - expression.astype(np.float32) @ path
         rest -= rest.mean(axis=0)
         count = BLOCKS[name].stop - BLOCKS[name].start
@@ -84,15 +84,23 @@ def _fit_smile(shapes: np.ndarray, happy: np.ndarray) -> np.ndarray:
     return np.append(1000 * axes.T @ ridge.weights, ridge.intercept)
 
 
+def _unlit(measures: Measures, paint: np.ndarray) -> np.ndarray:
+    """Colours without most of their broad shading, which is the light's and not the face's."""
+    colour = measures.colour.astype(np.float32)
+    bare = paint * measures.seen * (1 - fold(zones().beard)) + 1e-4
+    sigma = 0.06 * SIZE
+    return colour - 0.85 * (blur(lightness(colour) * bare, sigma) / blur(bare, sigma))[..., None]
+
+
 def _fill_in(values: np.ndarray, seen: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Replace what hair or glasses hide with what the face's ratings predict there."""
     values = values.reshape(len(values), -1)
     seen = seen.reshape(len(values), -1).repeat(3, axis=1)
     guess = (seen * values).sum(axis=0) / (seen.sum(axis=0) + 1e-6)
     centred = (known - known.mean(axis=0)).astype(np.float32)
-    for _ in range(3):
+    for _ in range(2):
         filled = guess + seen * (values - guess)
-        guess = filled.mean(axis=0) + centred @ regress(known, filled, np.ones(len(values)))
+        guess = filled.mean(axis=0) + centred @ (slope_weights(known) @ filled)
     return guess + seen * (values - guess)
 
 
@@ -108,9 +116,9 @@ def _trait_slopes(
         for trait in scores:
             held = [name for name in ("age", "gender", "skin-color") if name != trait]
             design = np.column_stack([scores[[trait, *held]], pose])
-            slope = regress(design, values, kind.to_numpy() + 0.05)[0]
+            slope = slope_weights(design, kind.to_numpy() + 0.05)[0]
             slopes.append(slope * np.sqrt(kind.mean()) * (2 if len(held) < 3 else 1))
-    return np.array(slopes)
+    return np.array(slopes, np.float32) @ values
 
 
 def _patterns(slopes: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:

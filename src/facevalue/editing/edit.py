@@ -24,8 +24,7 @@ from facevalue.editing.request import Amounts, Hold, Level, Request, parse_reque
 from facevalue.errors import FacevalueError, UsageError
 from facevalue.files import StrPath, refuse_overwrite
 from facevalue.photos.collect import Photos, Source, collect
-from facevalue.photos.outputs import check_folder, name_outputs
-from facevalue.photos.provenance import inspect
+from facevalue.photos.outputs import check_folder, name_outputs, portable, without_earlier_results
 from facevalue.photos.write import (
     ANIMATION_SUFFIXES,
     IMAGE_SUFFIXES,
@@ -82,7 +81,7 @@ def edit(
         raise UsageError("--invert-steps and --invert-with need a --checkpoint")
     sources = list(collect(photos))
     options: dict[str, Any] = {"face": face, "align": align, "mask": mask}
-    options |= {"model": _portable(model), "checkpoint": _portable(checkpoint)}
+    options |= {"model": portable(model), "checkpoint": portable(checkpoint)}
     options |= {"invert_steps": invert_steps, "invert_with": invert_with}
     open_photo = functools.partial(Editor, **options)
     columns = manifest_columns(request.levels[0], traits)
@@ -93,7 +92,7 @@ def edit(
     items = [(source, "") for source in sources]
     if folder:
         endings = [_ending(level) for level in request.levels]
-        items = name_outputs(_originals(sources, folder), folder, endings)
+        items = name_outputs(without_earlier_results(sources, folder, "edit"), folder, endings)
     space = load_space(checkpoint, steps=invert_steps, features=invert_with)
     with run_batch(
         functools.partial(_edit_photo, open_photo, request, folder),
@@ -183,29 +182,6 @@ def _gather(reports: Iterable[Report]) -> tuple[list[Row], list[Image.Image]]:
     return rows, images
 
 
-def _originals(sources: list[Source], folder: Path) -> list[Source]:
-    """The sources without an earlier run's results, which a folder among the photos would add."""
-    inside = [each for each in sources if each.path and _lies_in(each.path, folder)]
-    earlier = {each for each in inside if _made_by(each) == "edit"}
-    if len(earlier) == len(sources) or any(_made_by(each) == "generate" for each in inside):
-        raise UsageError(f"{folder} holds the photos and their manifest; write to another folder")
-    if earlier:
-        log.info("Left out %d earlier results in %s", len(earlier), folder)
-    return [each for each in sources if each not in earlier]
-
-
-def _lies_in(path: Path, folder: Path) -> bool:
-    return path.parent.resolve() == folder.resolve()
-
-
-def _made_by(source: Source) -> str | None:
-    try:
-        provenance = inspect(source.path or b"").provenance
-    except (FacevalueError, OSError):
-        return None
-    return provenance and provenance.command
-
-
 def _row(editor: Editor, made: Edit, source: Source, file: str | None) -> Row:
     return manifest_row(
         made.outcome, editor.model, file=file, source=source.name, name=editor.model_name
@@ -222,9 +198,3 @@ def _is_one_file(path: Path) -> bool:
 
 def _ending(level: Level) -> str:
     return f"_{level.name}.png"
-
-
-def _portable(file: Any) -> Any:
-    """A file's path as a worker in another folder can open it; anything else as it is."""
-    is_file = isinstance(file, str | Path) and Path(file).is_file()
-    return Path(file).absolute() if is_file else file

@@ -34,6 +34,7 @@ class Draw:
     number: int = 0  # the face's place in the seed's endless stream, from 0
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # scores to lie within
     near: Mapping[str, float] = field(default_factory=dict)  # scores that it will be moved to
+    held: tuple[str, ...] = ()  # traits in which the set should not depend on `near`
 
 
 @dataclass(frozen=True, eq=False)

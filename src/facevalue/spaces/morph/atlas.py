@@ -24,6 +24,8 @@ class Zones:
     cheeks: np.ndarray  # bare skin on nearly everyone
     glasses: np.ndarray
     beard: np.ndarray
+    lined: np.ndarray  # where age draws its lines
+    folds: np.ndarray  # where a smile draws its own
 
 
 @functools.cache
@@ -39,7 +41,7 @@ def zones() -> Zones:
         return ramp(np.hypot((side - x) / width, (v - y) / height), 1.2, 0.8)
 
     throat = blob(0, 0.9, 0.19, 0.1) * ramp(v, 0.995, 0.96)
-    face = np.maximum.reduce([region([OVAL], -0.02, 0.012), blob(0, 0.33, 0.18, 0.1), throat])
+    face = np.maximum(region([OVAL], -0.02, 0.012), throat) * ramp(v, 0.25, 0.34)
     openings = np.maximum(region([*EYES], 0, 0.003), region([MOUTH], 0.003, 0.003))
     features = np.maximum.reduce(
         [
@@ -48,13 +50,20 @@ def zones() -> Zones:
             region([LIPS, _NOSTRILS], 0.006, 0.005),
         ]
     )
+    inner = region([OVAL], -0.035, 0.012) * (1 - features)
+    lids = blob(0.125, 0.44, 0.095, 0.04)
+    cheek = blob(0.15, 0.72, 0.11, 0.15) * (1 - blob(0, 0.72, 0.1, 0.13))
     return Zones(
-        paint=face * (1 - openings),
+        paint=face * (1 - openings) * (0.6 + 0.4 * region([OVAL], -0.02, 0.012)),
         core=region([OVAL], -0.05, 0.015) * ramp(v, 0.35, 0.39),
         plain=face * (1 - features),
         cheeks=np.maximum(blob(0.13, 0.59, 0.06, 0.05), blob(0, 0.54, 0.035, 0.06)),
         glasses=ramp(abs(v - 0.495), 0.13, 0.085),
-        beard=ramp(v - 0.655 + 1.8 * (side - 0.16).clip(0), -0.02, 0.03),
+        beard=ramp(
+            v - 0.675 - 0.06 * blob(0.16, 0.68, 0.06, 0.1) + 2 * (side - 0.19).clip(0), -0.02, 0.03
+        ),
+        lined=inner * (1 - lids) * (1 - 0.7 * blob(0, 0.57, 0.06, 0.07)),
+        folds=np.maximum(cheek, 0.5 * blob(0.17, 0.51, 0.08, 0.035)) * inner,
     )
 
 

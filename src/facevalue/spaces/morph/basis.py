@@ -62,6 +62,12 @@ def load_basis() -> Basis:
     return Basis(**arrays)
 
 
+@functools.cache
+def load_textures() -> dict[str, np.ndarray]:
+    """What a photo may lack and a step may need: teeth, wrinkles and the folds of a smile."""
+    return load_archive(PARAMETERS / "morph-textures.npz", "set of textures").arrays
+
+
 def knot_weights(smile: float | np.ndarray) -> np.ndarray:
     """How much of each knot's pattern a smile has, [..., knots]."""
     return np.stack([np.interp(smile, KNOTS, row) for row in np.eye(len(KNOTS))], axis=-1)

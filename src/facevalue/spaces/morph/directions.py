@@ -10,6 +10,7 @@ from facevalue.traits.reference import reference_features
 
 # Faces are alike within about this many SD of each trait.
 _LIKENESS = {"age": 1.0, "gender": 1.0, "skin-color": 1.6}
+_OWN_LIKENESS = {"age": 0.4, "gender": 0, "skin-color": 0}
 _FLOOR = 0.03  # the weight of the least alike face, which keeps a rare kind of face from guessing
 GAINS = {"smile": 1.0, "shape": 2.5, "colour": 2.0, "detail": 2.5, "tone": 1.0, "hair": 1.0}
 
@@ -26,21 +27,20 @@ def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarr
 
     rows = []
     for column, trait in enumerate(traits):
-        # Likeness in the trait itself would hide the faces that show where it leads.
-        counted = [kind != trait or kind == "age" for kind in _LIKENESS]
-        weights = np.exp(-0.5 * unlike[:, counted].sum(axis=1))
-        weights = weights / weights.max() + _FLOOR
-        rows.append(regress(design, basis.codes, weights)[column])
+        # Close likeness in the trait itself would hide the faces that show where it leads.
+        counts = [_OWN_LIKENESS[kind] if kind == trait else 1 for kind in _LIKENESS]
+        weights = np.exp(-0.5 * unlike @ counts)
+        rows.append(slope_weights(design, weights / weights.max() + _FLOOR)[column] @ basis.codes)
     gains = np.full(LENGTH, GAINS["smile"])
     for name, block in BLOCKS.items():
         gains[block] = GAINS[name]
     return np.array(rows) * gains
 
 
-def regress(design: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weighted least-squares slopes [predictors, values], with a little ridge."""
-    weights = weights / weights.sum()
+def slope_weights(design: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """The matrix [predictors, faces] that takes faces' values to their least-squares slopes."""
+    weights = np.full(len(design), 1 / len(design)) if weights is None else weights / weights.sum()
     centred = design - weights @ design
     weighted = centred.T * weights
-    inverse = np.linalg.solve(weighted @ centred + 0.01 * np.eye(design.shape[1]), weighted)
-    return inverse.astype(values.dtype) @ values
+    ridge = 0.01 * np.eye(design.shape[1])
+    return np.linalg.solve(weighted @ centred + ridge, weighted).astype(np.float32)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from facevalue.archive import load_archive
-from facevalue.files import PARAMETERS
 from facevalue.spaces.morph import atlas
 from facevalue.spaces.morph.atlas import BLACK, blur, lightness, masked_mean, ramp, zones
+from facevalue.spaces.morph.basis import load_textures
 from facevalue.spaces.morph.expression import OWN_TEETH, Expression
 from facevalue.spaces.morph.head import Box, Head
 from facevalue.spaces.morph.mesh import EYES, LIPS, LOWER_LIP, UPPER_LIP, mean_shape, region_mask
@@ -97,7 +96,8 @@ def redraw_mouth(
     inside = resample(painted, old.lookup(old_across, old_top + hidden + under * squeeze))
     inside = inside.astype(np.float32)
     if opening:
-        rows = TEETH_TOP + (down - at(new.arch)) * TEETH_SIZE[0] / new.width
+        lift = 5 + 6 * ramp(after.gap, 0.04, 0.01)  # a lip that has hardly risen hides the gums
+        rows = TEETH_TOP + lift + (down - at(new.arch)) * TEETH_SIZE[0] / new.width
         columns = place * (TEETH_SIZE[0] - 1) / (_SAMPLES - 1)
         teeth = _lit_teeth(head, new.width)
         teeth = resample(teeth, np.dstack([columns, rows]).astype(np.float32))
@@ -129,10 +129,11 @@ def light_on(head: Head) -> np.ndarray:
 
 def _lit_teeth(head: Head, width: float) -> np.ndarray:
     """The fitted teeth in this photo's light, no sharper than a mouth of this width can show."""
-    fitted = _teeth()
+    fitted = load_textures()
     grey, cheeks = lightness(head.texture), zones().cheeks
     left, right = (masked_mean(grey[:, side], cheeks[:, side])[0] for side in _SIDES)
     slant = np.linspace(-0.4, 0.4, TEETH_SIZE[0])[:, None] * np.clip(right - left, -0.8, 0.8)
+    slant -= 0.06 + 0.3 * np.linspace(-1, 1, TEETH_SIZE[0])[:, None] ** 2  # the cheeks' shadow
     colours = np.exp(fitted["teeth"] + light_on(head) @ fitted["lighting"] + slant) - BLACK
     return blur(colours.clip(0, 250).astype(np.float32), max(0.4 * TEETH_SIZE[0] / width, 0.3))
 
@@ -143,8 +144,3 @@ _SIDES = slice(atlas.SIZE // 2), slice(atlas.SIZE // 2, None)
 @functools.cache
 def _eyes() -> np.ndarray:
     return region_mask(mean_shape() * atlas.SIZE, EYES, (atlas.SIZE,) * 2, grow=-0.6) > 0
-
-
-@functools.cache
-def _teeth() -> dict[str, np.ndarray]:
-    return load_archive(PARAMETERS / "morph-teeth.npz", "set of teeth").arrays

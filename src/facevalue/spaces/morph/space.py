@@ -79,7 +79,7 @@ class MorphSpace:
         before, after = code.expression, code.expression.moved(step[SMILE])
         expression = before.weights_to(after)
 
-        painted = portrait.painter.paint(expression, step)
+        painted = portrait.painter.paint(before, after, step)
         change = load_basis().shape_change(expression, step)
         moved = move_landmarks(head, portrait.pose, change, before, after)
         lookup = source_of_pixels(head, moved)
