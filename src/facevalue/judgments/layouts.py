@@ -12,7 +12,7 @@ from facevalue.judgments import words
 from facevalue.judgments.columns import find_column, is_numeric, numbers, stack
 from facevalue.judgments.reading import Notes, Reading, listed
 from facevalue.judgments.sheets import Sheet
-from facevalue.judgments.words import is_a, is_missing, key
+from facevalue.judgments.words import is_a, key
 
 
 def read_plain(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.DataFrame]:
@@ -25,7 +25,6 @@ def read_plain(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.Da
     if stimulus is None:
         return "wide", read_wide(sheet, find_column(sheet, "rater", reading), reading, notes)
 
-    sheet = without_summaries(sheet, stimulus, notes)
     down = {role: find_column(sheet, role, reading) for role in ("trait", "rater", "repeat")}
     down["stimulus"] = stimulus
     if rating:
@@ -34,6 +33,7 @@ def read_plain(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.Da
     columns = _rating_columns(sheet, down)
     layout = layout or _tell_layout(sheet, columns, down)
     if layout == "transposed":
+        columns = [column for column in columns if not is_a(words.SUMMARY, column)]
         labelled = [column for column in columns if _has_id(column)]
         columns = labelled if len(labelled) > len(columns) / 2 else columns
         across = {column: {"rater": column} for column in columns}
@@ -41,7 +41,7 @@ def read_plain(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.Da
     elif down["trait"] and len(columns) > 1:
         raise _no_rating_column(sheet)
     else:
-        across = {column: trait_label(column, down) for column in columns}
+        across = {column: trait_label(column, down, alone=len(columns) == 1) for column in columns}
         if twice := [column for column in columns if _first_copy(column, columns) != column]:
             raise sheet.error(f"two columns are named '{_first_copy(twice[0], columns)}'")
     if left := [c for c in sheet.columns if c not in [*columns, *down.values()] and key(c)]:
@@ -55,8 +55,6 @@ def read_wide(sheet: Sheet, rater: str | None, reading: Reading, notes: Notes) -
     first = sheet.columns[0]
     if rater is None and (key(first) in ("", "id", "name") or _holds_names(sheet, first)):
         rater = first
-    if rater:
-        sheet = without_summaries(sheet, rater, notes)
     columns = _stimulus_columns(sheet, [c for c in sheet.columns if c not in (rater, trait)])
     if len(columns) < 2 or not (rater or reading.get("layout") or all(map(_has_id, columns))):
         raise _no_stimulus_column(sheet)
@@ -77,23 +75,12 @@ def row_names(sheet: Sheet) -> pd.Series:
     return pd.Series(pd.Categorical(names))
 
 
-def trait_label(column: str, down: dict[str, str | None]) -> dict[str, str]:
-    """The trait that a header names, unless a column names it or the header is a mere `rating`."""
-    if down["trait"] or is_a(words.ROLES["rating"], column):
+def trait_label(column: str, down: dict[str, str | None], *, alone: bool = True) -> dict[str, str]:
+    """The trait that a header names, unless a column does, or a lone header is a mere `rating`."""
+    nameless = is_a(words.ROLES["rating"], column) or is_a(words.SUMMARY, column)
+    if down["trait"] or (nameless and alone):
         return {}
     return {"trait": column.lower() if re.fullmatch(r"[A-Za-z _-]{3,}", column) else column}
-
-
-def without_summaries(sheet: Sheet, ids: str, notes: Notes) -> Sheet:
-    """The sheet without rows such as `Mean` at its foot."""
-    summary = sheet.marked(ids, lambda text: is_a(words.SUMMARY, text))
-    if sheet.columns[0] != ids:
-        labelled = sheet.marked(sheet.columns[0], lambda text: is_a(words.SUMMARY, text))
-        summary |= labelled & sheet.marked(ids, is_missing)
-    if summary.sum() > 10:  # so many are no footer
-        return sheet
-    notes.skipped["row(s) of totals or averages"] += int(summary.sum())
-    return sheet.keep(~summary)
 
 
 def _unnamed_stimuli(sheet: Sheet, rating: str | None, reading: Reading) -> str | None:
@@ -141,10 +128,10 @@ def _rating_columns(sheet: Sheet, down: dict[str, str | None]) -> list[str]:
         and key(column) != "id"
         and is_numeric(sheet, column)
     ]
-    columns = [column for column in columns if not is_a(words.SUMMARY, column)] or columns
     if down["rater"]:  # what never varies within a rater is about the rater
-        by_rater = sheet.cells.groupby(down["rater"], observed=True)
-        columns = [column for column in columns if by_rater[column].nunique().max() > 1]
+        people = sheet.text(down["rater"]).cat.codes.to_numpy()
+        spans = {c: pd.Series(numbers(sheet, c)).groupby(people).nunique() for c in columns}
+        columns = [column for column in columns if spans[column].max() > 1]
     for column in others:  # words in a trait's column are a fault, not a reason to leave it out
         if words.TRAIT_LABEL.search(key(column)) and not columns:
             numbers(sheet, column)

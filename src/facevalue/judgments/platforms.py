@@ -133,6 +133,8 @@ def read_gorilla(sheet: Sheet, reading: Reading, notes: Notes) -> pd.DataFrame:
 
 
 def read_psychopy(sheet: Sheet, reading: Reading, notes: Notes) -> pd.DataFrame:
+    if not _components(sheet) and find_column(sheet, "stimulus", reading) is None:
+        return pd.DataFrame()  # a session that ended before its first trial
     if reading.get("rating_column") or not _components(sheet):
         columns = [_required(sheet, "rating", reading)]
     else:
@@ -165,11 +167,10 @@ def _read_trials(sheet: Sheet, columns: list[str], reading: Reading, notes: Note
             f"the columns {listed(columns)} could each hold the rating; "
             "choose one with --rating-column"
         )
-    across = {c: trait_label(re.sub(r"(?i)\.(response|keys)$", "", c), down) for c in columns}
-    if len(columns) > 1 and not down["trait"]:
-        across = {c: label or {"trait": c.rpartition(".")[0]} for c, label in across.items()}
-    elif key(columns[0]).startswith(("slider", "keyresp")):  # the builder's own names
-        across = {column: {} for column in columns}
+    names = {column: re.sub(r"(?i)\.(response|keys)$", "", column) for column in columns}
+    across = {c: trait_label(name, down, alone=len(columns) == 1) for c, name in names.items()}
+    if len(columns) == 1 and key(columns[0]).startswith(("slider", "keyresp")):
+        across = {columns[0]: {}}  # the builder's own name for a component names no trait
     person = pd.Series(PurePath(sheet.name).stem, sheet.cells.index, dtype="category")
     labels = {**down, "stimulus": stimulus, "rater": down["rater"] or person}
     return stack(sheet, across, labels, reading, notes)

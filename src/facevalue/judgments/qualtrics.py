@@ -15,7 +15,7 @@ from facevalue.judgments.sheets import Sheet, read_sheet
 from facevalue.judgments.words import is_missing, key
 
 _LOOPED = re.compile(r"[Xx]?(\d+)_(.*[^\W\d_].*)")  # 8_trust: the loop's row, the question's tag
-_NO_ANSWER = re.compile(r".*_((First|Last)[ .]Click|Page[ .]Submit|Click[ .]Count|TEXT|DO(_.*)?)")
+_NO_ANSWER = re.compile(r"(?i).*_((first|last).click|page.submit|click.count|text|do(_.*)?)")
 _METADATA = re.compile(
     "(start|end|recorded)date|status|ipaddress|progress|durationinseconds|recipient.*|"
     "externalreference|externaldatareference|location(lat|long)itude|distributionchannel|"
@@ -131,8 +131,9 @@ def _loop_labels(
         for column in questions[tag]:
             row = str(int(looped[column][1]))
             if row in shown:
-                across[column] = trait_label(name, {"trait": None}) | shown[row]
-                across[column].setdefault("trait", name)
+                across[column] = (
+                    trait_label(name, {"trait": None}, alone=len(tags) == 1) | shown[row]
+                )
             elif not sheet.marked(column, is_missing).all():
                 raise sheet.error(
                     f"the column '{column}' is row {row} of the loop, "

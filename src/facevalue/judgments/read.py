@@ -71,7 +71,7 @@ def read_ratings(source: TableLike | Iterable[TableLike], **reading: Unpack[Read
     table["trait"] = _one_spelling(table["trait"])
     table["rater"] = _sorted(table["rater"])
     _mark_repeats(table)
-    files = listed(parts) if len(parts) == 1 else plural(len(parts), "file(s)")
+    files = next(iter(parts)) if len(parts) == 1 else plural(len(parts), "file(s)")
     read = f"Read {files} ({listed(layouts)}): {describe(table)}."
     return Ratings(table, (read, *notes.lines()))
 
@@ -109,7 +109,8 @@ def _read_sheet(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.D
     survey = qualtrics.is_qualtrics(sheet)
     if survey:
         sheet = qualtrics.responses(sheet, notes)
-    sheet = _chosen_rows(_without_practice(sheet, notes), reading.get("raters"), notes)
+    sheet = _without_practice(_without_totals(sheet, notes), notes)
+    sheet = _chosen_rows(sheet, reading.get("raters"), notes)
     if sheet.cells.empty:
         return "", pd.DataFrame()
     if survey and reading.get("layout") != "long":
@@ -133,6 +134,16 @@ def _read_sheet(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.D
 
         long["stimulus"] = recode(long["stimulus"], rename)
     return layout, long
+
+
+def _without_totals(sheet: Sheet, notes: Notes) -> Sheet:
+    """The sheet without rows labelled `Mean` or `Total`, a label that data would repeat."""
+    for column in sheet.columns[:3]:
+        totals = sheet.marked(column, lambda text: is_a(words.SUMMARY, text))
+        if totals.any() and sheet.cells.loc[totals, column].is_unique:
+            notes.skipped["row(s) of totals or averages"] += int(totals.sum())
+            sheet = sheet.keep(~totals)
+    return sheet
 
 
 def _without_practice(sheet: Sheet, notes: Notes) -> Sheet:

@@ -50,6 +50,6 @@ def plural(count: int, what: str) -> str:
 
 def listed(names: Iterable[object], most: int = 8) -> str:
     """Names for a message, the first few if there are many."""
-    texts = [text if len(text := str(name)) <= 60 else f"{text[:57]}..." for name in names]
+    texts = [t if len(t := str(name)) <= 100 else f"{t[:40]}...{t[-57:]}" for name in names]
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + more

@@ -265,9 +265,10 @@ def _sample(lines: list[str], delimiter: str) -> list[list[str]]:
     return rows
 
 
-def _regularity(rows: list[list[str]]) -> int:
-    """How many rows share the commonest width, if they have been split at all."""
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+def _regularity(rows: list[list[str]]) -> float:
+    """The share of rows that have the commonest width, if they have been split at all."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values(), default=0) / max(len(rows), 1)
 
 
 def _find_header(rows: list[list[str]]) -> tuple[int, list[str]]:
