@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from facevalue.photos.opencv import cv2
-from facevalue.spaces.morph.atlas import blur, lightness, ramp
+from facevalue.spaces.morph.atlas import blur, lightness, masked_mean, ramp
 
 _BINS = 20
 _AXES = np.array([[0.1, 0.2, 0.03], [1, -1, 0], [0, 1, -1]], np.float32)  # light, red, yellow
@@ -25,7 +25,7 @@ def skin_and_hair(
     cells = ((small @ _AXES.T - _LOW) / (_HIGH - _LOW) * _BINS).astype(int).clip(0, _BINS - 1)
     cell = cells @ (_BINS**2, _BINS, 1)
 
-    prior = _prior(places, person)
+    prior = _prior(places, person, _like_skin(small, places))
     belief = prior**3  # each class learns its colours first where it is surest
     for _ in range(3):
         counts = [np.bincount(cell.ravel(), each.ravel(), _BINS**3) for each in belief]
@@ -37,7 +37,16 @@ def skin_and_hair(
     return _follow_edges(belief[0], guide), _follow_edges(belief[1], guide)
 
 
-def _prior(places: np.ndarray, person: np.ndarray) -> np.ndarray:
+def _like_skin(colours: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Where the picture is smooth and has the face's colour, as a high forehead does."""
+    brow = ramp(np.hypot(places[..., 0] - 0.5, places[..., 1] - 0.45), 0.2, 0.1)
+    light, red, yellow = cv2.split((colours - masked_mean(colours, brow)) @ _AXES.T)
+    alike = ramp(np.hypot(red, yellow), 0.3, 0.12) * ramp(light, -0.42, -0.2)
+    grey = lightness(colours)
+    return alike * ramp(blur(abs(grey - blur(grey, 1)), 1), 0.025, 0.008)
+
+
+def _prior(places: np.ndarray, person: np.ndarray, like_skin: np.ndarray) -> np.ndarray:
     """How likely each place is to be skin, hair or something else, [3, height, width]."""
     side, down = abs(places[..., 0] - 0.5), places[..., 1]
     radius = np.hypot(side / 0.275, (down - 0.59) / 0.335)  # about 1 on the face's outline
@@ -48,8 +57,9 @@ def _prior(places: np.ndarray, person: np.ndarray) -> np.ndarray:
     scalp = ramp(radius, 1.5, 1.1) * (1 - lower)
     person = np.maximum(ramp(person, 0.2, 0.9), ramp(radius, 1, 0.9))
 
-    skin = 0.005 + 3 * face + 1.2 * neck + 0.5 * ears + 0.25 * scalp
+    skin = 0.005 + 3 * face + 1.2 * neck + 0.5 * ears + (0.15 + 3 * like_skin) * scalp
     hair = (1 - 0.9 * ramp(down, 0.6, 0.9)) * (1 - neck) * (1 - face * ramp(down, 0.35, 0.5))
+    hair *= 1 - 0.9 * like_skin
     other = 0.02 + 0.6 * ramp(down, 0.6, 0.9) * (1 - face)
     prior = np.stack([person * skin, person * hair, other + 2 * (1 - person)]) + 1e-4
     return prior / prior.sum(axis=0)

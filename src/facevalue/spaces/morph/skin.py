@@ -85,17 +85,24 @@ class Surface:
         beard = self.head.wrap(zones().beard) * self.plain
         return self._lay(_stubble_pattern()) * self.head.over_face(beard)
 
-    def _lay_lines(self, lines: np.ndarray) -> np.ndarray:
-        """Fitted lines, which give way where the face has its own: two would run side by side."""
+    @functools.cached_property
+    def _places(self) -> np.ndarray:
+        return self.head.over_face(self.head.places)
+
+    @functools.cached_property
+    def _unlined(self) -> np.ndarray:
+        """Where fitted lines may go. Near the face's own, two would run side by side."""
         own = blur(self._creases, 0.012 * self.head.frame.side)
-        room = self.head.over_face(self.bare) / (1 + (own / 0.035) ** 2)
-        return self._lay(lines * np.float32(LINE_UNIT)) * room
+        return self.head.over_face(self.bare) / (1 + (own / 0.035) ** 2)
+
+    def _lay_lines(self, lines: np.ndarray) -> np.ndarray:
+        return self._lay(lines * np.float32(LINE_UNIT)) * self._unlined
 
     def _lay(self, pattern: np.ndarray) -> np.ndarray:
         """A pattern on the atlas, over the face, no finer than the photo's pixels."""
         size = min(len(pattern), round(self.head.frame.side))
         pattern = cv2.resize(pattern, (size, size), interpolation=cv2.INTER_AREA)
-        lookup = self.head.over_face(self.head.places) * size - 0.5
+        lookup = self._places * size - 0.5
         return cv2.remap(pattern, lookup, None, cv2.INTER_LINEAR)
 
 
