@@ -2,12 +2,10 @@
 
 import functools
 import logging
-import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from facevalue.batch import raise_if_stopped, run_batch
@@ -17,7 +15,6 @@ from facevalue.editing.manifest import (
     Stimuli,
     manifest_columns,
     manifest_row,
-    recipe,
     write_manifest,
 )
 from facevalue.editing.request import Amounts, Hold, Level, Request, parse_request
@@ -43,7 +40,6 @@ Row = dict[str, Any]
 Report = dict[str, Any]  # of one photo: `rows`, `images`, `notes`, and any `error` that stopped it
 
 _NOTES = 20  # shown of a batch
-_FRAMES = 24  # of an animation, one way, unless it has more levels
 _FRAME_SIZE = {".gif": 1024, ".mp4": 2160}
 
 
@@ -134,30 +130,28 @@ def _edit_photo(
 
 
 def _write_file(open_photo: Open, request: Request, sources: list[Source], path: Path) -> list[Row]:
-    suffix, levels = path.suffix.lower(), request.levels
-    animated = suffix in ANIMATION_SUFFIXES
-    if len(sources) > 1 or (len(levels) > 1 and not animated):
+    """One photo's one level as an image, or its continuum as an animation."""
+    size = _FRAME_SIZE.get(path.suffix.lower())
+    if len(sources) > 1 or (len(request.levels) > 1 and not size):
         others = "a folder" if len(sources) > 1 else "a folder, a .gif or an .mp4"
-        count = len(sources) * len(levels)
+        count = len(sources) * len(request.levels)
         raise UsageError(f"{path} holds one result, but {count} were asked for; write to {others}")
-    if sum(len(set(axis)) > 1 for axis in zip(*(each.moves for each in levels), strict=True)) > 1:
-        raise UsageError(f"{path} can play one continuum; write a grid to a folder")
-    refuse_overwrite(path, [sources[0].path])
+    levels, (source,) = request.continuum(), sources
+    refuse_overwrite(path, [source.path])
+    editor, rows = open_photo(source), []
 
-    editor = open_photo(sources[0])
-    rows, stops, recipes = [], [], []
-    for level in progress_bar(levels, label="Editing"):
+    def reach(level: Level) -> Edit:
         made = editor.reach(level)
-        rows.append(_row(editor, made, sources[0], str(path)))
-        stops.append(made.outcome.step)
-        recipes.append(recipe(made.outcome))
+        rows.append(_row(editor, made, source, str(path)))
         for note in made.outcome.notes:
-            log.warning("%s: %s", sources[0].name, note)
-    if animated:
-        stops = stops if len(stops) > 1 else [np.zeros_like(stops[0]), *stops]
-        frames = editor.glide(stops, math.ceil(_FRAMES / (len(stops) - 1)) - 1, _FRAME_SIZE[suffix])
-        save_animation(frames, path, editor.provenance({"levels": recipes}), fps=16, bounce=True)
+            log.warning("%s: %s", source.name, note)
+        return made
+
+    if size:
+        frames, provenance = editor.glide(map(reach, progress_bar(levels, label="Editing")), size)
+        save_animation(frames, path, provenance, fps=16, bounce=True)
     else:
+        made = reach(levels[0])
         save_image(made.image, path, made.provenance)
     return rows
 

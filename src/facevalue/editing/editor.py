@@ -1,6 +1,7 @@
 """A photo kept ready for many edits, as a slider needs it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from facevalue.traits.model import TraitModel, load_model
 SMALLEST_FACE = 48  # pixels from forehead to chin
 
 _ALIGNED_SIZE = 1024
+_FRAMES = 24  # of an animation, one way, unless it has more levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,23 +90,36 @@ class Editor:
     ) -> Image.Image:
         """A guess at the edit, in one render and with no search, at most `size` pixels long."""
         level = self._level(shift=shift, hold=hold)
-        scale = min(1, size / max(self._subject.picture.pixels.shape)) if size else 1
-        pixels = self._render(self._subject.guess(level) if level.moves else None, scale)
-        return as_image(pixels, self.provenance({"preview": level.name}))
+        pixels = self._render(self._subject.guess(level) if level.moves else None, size)
+        return as_image(pixels, self._provenance({"preview": level.name}))
+
+    def animate(
+        self, shift: Amounts, *, hold: Hold = None, size: int = 1024
+    ) -> tuple[list[np.ndarray], Provenance]:
+        """Frames that glide through a continuum's calibrated levels, and their provenance."""
+        levels = parse_request(self.model, shift=shift, hold=hold).continuum()
+        return self.glide(map(self.reach, levels), size)
 
     def reach(self, level: Level) -> Edit:
         outcome = self._subject.reach(level)
-        provenance = self.provenance(recipe(outcome))
+        provenance = self._provenance(recipe(outcome))
         return Edit(as_image(self._masked(outcome.picture.pixels), provenance), provenance, outcome)
 
-    def glide(self, stops: Sequence[np.ndarray], between: int, size: int) -> list[np.ndarray]:
-        """Frames at most `size` pixels long that pass through these steps of outcomes."""
-        scale = min(1, size / max(self._subject.picture.pixels.shape))
-        times = np.linspace(0, len(stops) - 1, (len(stops) - 1) * (between + 1) + 1)
+    def glide(self, edits: Iterable[Edit], size: int) -> tuple[list[np.ndarray], Provenance]:
+        """Frames, at most `size` pixels long, through the edits; or from the photo to just one."""
+        stops, recipes = [], []
+        for made in edits:
+            stops.append(made.outcome.step)
+            recipes.append(recipe(made.outcome))
+        if len(stops) == 1:
+            stops.insert(0, 0 * stops[0])
+        spans = len(stops) - 1
+        times = np.linspace(0, spans, spans * math.ceil(_FRAMES / spans) + 1)
         weights = (1 - abs(times[:, None] - np.arange(len(stops)))).clip(0)
-        return [self._render(step, scale) for step in weights @ np.array(stops)]
+        frames = [self._render(step, size) for step in weights @ np.array(stops)]
+        return frames, self._provenance({"levels": recipes})
 
-    def provenance(self, details: dict[str, Any]) -> Provenance:
+    def _provenance(self, details: dict[str, Any]) -> Provenance:
         return Provenance("edited", "edit", self._recipe | details)
 
     def _level(self, **asked: Any) -> Level:
@@ -113,7 +128,8 @@ class Editor:
             raise UsageError("an Editor takes one amount for each trait; for lists, call edit()")
         return level
 
-    def _render(self, step: np.ndarray | None, scale: float) -> np.ndarray:
+    def _render(self, step: np.ndarray | None, size: int | None) -> np.ndarray:
+        scale = min(1, size / max(self._subject.picture.pixels.shape)) if size else 1
         return self._masked(self._subject.space.decode(self._subject.code, step, scale).pixels)
 
     def _masked(self, pixels: np.ndarray) -> np.ndarray:

@@ -81,10 +81,13 @@ def manifest_row(
 
 
 def write_manifest(rows: Sequence[Row], columns: Columns, folder: Path) -> None:
-    """Write `manifest.csv` and, if the pictures have latent vectors, `latents.npy` row for row."""
+    """Write `manifest.csv` and, if the pictures have latent vectors, `latents.npy`."""
     if rows and isinstance(rows[0].get("latent"), list):
         with atomic(folder / "latents.npy") as draft:
             np.save(draft, np.array([row["latent"] for row in rows], np.float32))
+        # People sort and filter a manifest, so its order cannot be what pairs them.
+        rows = [{**row, "latent_row": number} for number, row in enumerate(rows)]
+        columns = {**columns, "latent_row": int}
     write_rows(rows, columns, folder / MANIFEST)
 
 

@@ -20,6 +20,7 @@ Hold = str | Iterable[str] | None
 
 DEFAULT_HOLDS = ("age", "gender", "skin-color")
 MAX_LEVELS = 10_000
+MAX_FRAMES = 200
 MAX_AMOUNT = {"shift": 100, "target": 1e9, "gain": 100}
 
 # A default hold is released for a trait that largely is it: these, and any as closely related.
@@ -77,6 +78,15 @@ class Request:
     @property
     def held(self) -> tuple[str, ...]:
         return self.levels[0].held
+
+    def continuum(self) -> tuple[Level, ...]:
+        """The levels, which must lie along one line to be played as an animation."""
+        axes = zip(*(level.moves for level in self.levels), strict=True)
+        if sum(len(set(axis)) > 1 for axis in axes) > 1 or not self.moved:
+            raise UsageError("an animation plays one continuum; write a grid to a folder")
+        if len(self.levels) > MAX_FRAMES:
+            raise UsageError(f"an animation takes up to {MAX_FRAMES} levels; write to a folder")
+        return self.levels
 
 
 def parse_request(
