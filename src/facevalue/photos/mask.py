@@ -13,8 +13,8 @@ GREY = (128, 128, 128)
 
 # In fractions of the FFHQ frame. The oval is the same for every aligned face, so that its outline
 # tells a participant nothing.
-_CENTRE = (0.5, 0.565)
-_RADII = (0.262, 0.355)
+_CENTRE = (0.5, 0.575)
+_RADII = (0.245, 0.345)
 _FEATHER = 0.006
 
 

@@ -1,0 +1,1 @@
+"""Aligning, averaging and morphing photos of faces."""
