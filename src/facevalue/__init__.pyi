@@ -1,3 +1,4 @@
+from .compositing.align import align as align
 from .editing.edit import edit as edit
 from .editing.editor import Edit as Edit
 from .editing.editor import Editor as Editor
