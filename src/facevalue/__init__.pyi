@@ -1,4 +1,5 @@
 from .compositing.align import align as align
+from .compositing.average import average as average
 from .editing.edit import edit as edit
 from .editing.editor import Edit as Edit
 from .editing.editor import Editor as Editor
