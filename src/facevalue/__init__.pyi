@@ -1,5 +1,6 @@
 from .compositing.align import align as align
 from .compositing.average import average as average
+from .compositing.morph import morph as morph
 from .editing.edit import edit as edit
 from .editing.editor import Edit as Edit
 from .editing.editor import Editor as Editor
