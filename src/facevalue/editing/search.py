@@ -15,6 +15,7 @@ _AIM_MOVED, _AIM_HELD = 0.05, 0.08  # SD: near enough to stop looking
 _HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait's
 _LOOKS = 7
 _DAMPING = 0.05  # keeps a trait that hardly answers from taking all the strain
+_PRICE_OF_MISSING = 0.1  # SD
 _PRICE_OF_STRAIN = 0.03  # SD: of two faces as near the goal, the less changed is better
 
 
@@ -41,8 +42,8 @@ def search(
 
     def cost(look: _Look) -> float:
         error = abs(look.shifts - goal)
-        missed = np.maximum(error[~held] - TOLERANCE, 0).sum()
-        return np.linalg.norm(weight * error) + missed + _PRICE_OF_STRAIN * strain(look.gains)
+        missed = _PRICE_OF_MISSING * (error[~held] > TOLERANCE).sum()
+        return weight @ error + missed + _PRICE_OF_STRAIN * strain(look.gains)
 
     for _ in range(_LOOKS):
         last = looks[-1]

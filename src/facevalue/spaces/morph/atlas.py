@@ -23,6 +23,8 @@ class Zones:
     plain: np.ndarray  # skin with no feature on it
     cheeks: np.ndarray  # bare skin on nearly everyone
     glasses: np.ndarray
+    brows: np.ndarray  # and around them, since their landmarks are only roughly right
+    lips: np.ndarray
     beard: np.ndarray
     lined: np.ndarray  # where age draws its lines
     folds: np.ndarray  # where a smile draws its own
@@ -59,8 +61,10 @@ def zones() -> Zones:
         plain=face * (1 - features),
         cheeks=np.maximum(blob(0.13, 0.59, 0.06, 0.05), blob(0, 0.54, 0.035, 0.06)),
         glasses=ramp(abs(v - 0.495), 0.13, 0.085),
+        brows=region([*BROWS], 0.018, 0.008),
+        lips=region([LIPS], 0, 0.004),
         beard=ramp(
-            v - 0.675 - 0.06 * blob(0.16, 0.68, 0.06, 0.1) + 2 * (side - 0.19).clip(0), -0.02, 0.03
+            v - 0.66 - 0.08 * blob(0.17, 0.68, 0.06, 0.1) + 2 * (side - 0.19).clip(0), -0.02, 0.03
         ),
         lined=inner * (1 - lids) * (1 - 0.7 * blob(0, 0.57, 0.06, 0.07)),
         folds=np.maximum(cheek, 0.5 * blob(0.17, 0.51, 0.08, 0.035)) * inner,
@@ -80,6 +84,20 @@ def blur(image: np.ndarray, sigma: float) -> np.ndarray:
     height, width = image.shape[:2]
     small = cv2.pyrDown(image)
     return cv2.pyrUp(blur(small, (sigma**2 - 2) ** 0.5 / 2), dstsize=(width, height))
+
+
+def follow_edges(image: np.ndarray, guide: np.ndarray, width: int, flat: float) -> np.ndarray:
+    """A grey image with only the edges that the guide has (He, Sun & Tang's guided filter).
+
+    A guide that varies by less than `flat` within `width` pixels has no edge there.
+    """
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return cv2.blur(values, (width, width))
+
+    centre, level = mean(guide), mean(image)
+    slope = (mean(guide * image) - centre * level) / (mean(guide * guide) - centre**2 + flat**2)
+    return mean(slope) * guide + mean(level - slope * centre)
 
 
 def to_log(pixels: np.ndarray) -> np.ndarray:

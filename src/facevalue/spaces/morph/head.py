@@ -127,6 +127,14 @@ class Head:
         return masked_mean(self.colours, self.skin_and_hair[1] ** 2 + 1e-6)
 
     @functools.cached_property
+    def is_monochrome(self) -> bool:
+        """Whether the face is in greys, or in one tint such as sepia: its lips are no redder."""
+        colours = self.texture[zones().core > 0.5][::5].astype(float)
+        curve = np.vander(colours.mean(axis=1) - colours.mean(), 4)
+        redness = colours[:, 0] - colours[:, 1]
+        return float(np.std(redness - curve @ np.linalg.lstsq(curve, redness)[0])) < 0.015
+
+    @functools.cached_property
     def glasses(self) -> float:
         """How surely the face wears glasses, from 0 to 1."""
         return float(ramp(atlas.glasses_score(self.texture), 0.16, 0.26))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from facevalue.photos.opencv import cv2
-from facevalue.spaces.morph.atlas import BLACK, blur, lightness, zones
+from facevalue.spaces.morph.atlas import BLACK, blur, follow_edges, lightness, masked_mean, zones
 from facevalue.spaces.morph.basis import BLOCKS, load_basis
 from facevalue.spaces.morph.expression import Expression
 from facevalue.spaces.morph.head import Head
@@ -24,10 +24,13 @@ class Painter:
         clear = 1 - 0.75 * head.glasses * zone.glasses
         self.paintable = np.maximum(skin, head.wrap(zone.core)) * head.wrap(zone.paint * clear)
         self.surface = Surface(head, skin * head.wrap(clear))
-        grey = blur(lightness(head.texture), 1)
+        self.grey = grey = blur(lightness(head.texture), 1)
         brightest = blur(cv2.dilate(grey, np.ones((17, 17), np.uint8)), 6)
         self.headroom = (0.7 * (brightest - grey)).clip(0) + 0.03
-        self.tint = (0.14 - 0.105 * zone.plain)[..., None]  # the most that a hue may change
+        hues = blur(head.texture, 1) - grey[..., None]
+        usual = masked_mean(hues, zone.cheeks)
+        self.to_usual_hue = (usual - hues) * ((1 - zone.lips) / (self.headroom + 0.15))[..., None]
+        self.tint = (0.035 + 0.1 * zone.lips)[..., None]  # the most that a hue may change
         self.to_white = math.log(260 + BLACK) - np.maximum.reduce(cv2.split(blur(head.colours, 1)))
 
     def paint(self, before: Expression, after: Expression, step: np.ndarray) -> np.ndarray:
@@ -43,14 +46,32 @@ class Painter:
     def _colour(self, expression: np.ndarray, step: np.ndarray) -> np.ndarray:
         """The change on the atlas. It lifts a shadow only as far as the skin around it."""
         change = _soften(load_basis().colour_change(expression, step), self.headroom)
-        light = lightness(change)[..., None]
-        return light + self.tint * np.tanh((change - light) / self.tint)
+        light = lightness(change)
+        tint = self.tint * np.tanh((change - light[..., None]) / self.tint)
+        # Darkening the mean face's brows would draw a second pair beside plucked ones.
+        light += zones().brows * (follow_edges(light, self.grey, 15, 0.06) - light)
+        # A shadow that is lifted loses its own hue too, or it would glow.
+        return tint + light[..., None] + light.clip(0)[..., None] * self.to_usual_hue
 
     def _tones(self, step: np.ndarray) -> np.ndarray:
         """The change of the skin's and of the hair's log colour, [3, 2]."""
         skin = _recolour(self.head.skin_tone, step[BLOCKS["tone"]], palest=0.5)
         hair = _recolour(self.head.hair_tone, step[BLOCKS["hair"]], palest=1)
         return np.column_stack([skin, hair])
+
+
+def in_own_tints(pixels: np.ndarray, original: np.ndarray) -> np.ndarray:
+    """The pixels, with each changed one given the colour that its grey has in the original."""
+    greys = lightness(original).ravel()
+    counts = np.bincount(greys, minlength=256)
+    seen = np.flatnonzero(counts)
+    tints = [
+        np.interp(np.arange(256), seen, np.bincount(greys, channel)[seen] / counts[seen] - seen)
+        for channel in original.reshape(-1, 3).T
+    ]
+    palette = (np.arange(256) + np.array(tints)).T.round().clip(0, 255).astype(np.uint8)
+    changed = (pixels != original).any(axis=2, keepdims=True)
+    return np.where(changed, palette[lightness(pixels)], original)
 
 
 def _recolour(own: np.ndarray, change: np.ndarray, palest: float) -> np.ndarray:

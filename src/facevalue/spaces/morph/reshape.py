@@ -18,19 +18,24 @@ from facevalue.spaces.morph.mesh import (
 from facevalue.spaces.morph.pose import Pose
 from facevalue.spaces.morph.warp import interpolate
 
+Edges = tuple[list[int], list[int]]  # an upper and a lower row of landmarks, with the same ends
+
+_LIDS = 0.25  # the most that an eye's log height changes
+
 
 def move_landmarks(
     head: Head, pose: Pose, change: np.ndarray, before: Expression, after: Expression
 ) -> np.ndarray:
     """The landmarks in the photo after a change of shape [478, 3]."""
     change = _part_lips(pose.shape, change, before, after)
+    change = _spare_eyes(pose.shape, change)
     if head.glasses:
         change = change + head.glasses * (_stiffen_glasses(change) - change)
     return head.face.landmarks + change @ pose.matrix
 
 
 def source_of_pixels(head: Head, moved: np.ndarray) -> np.ndarray:
-    """For each of the head's pixels, where it lay before the landmarks moved: [height, width, 2]."""
+    """Where each of the head's pixels lay before the landmarks moved, [height, width, 2]."""
     landmarks = head.face.landmarks
     source, target = surround(landmarks), surround(moved, anchor=landmarks)
     flow = interpolate(source - target, head.on_grid(target), head.grid_size[::-1])
@@ -54,20 +59,43 @@ def _part_lips(
     else:
         usual = lip_gaps(mean_shape())
         wanted = gaps + (after.gap - before.gap) * usual / usual.max()
-    error = wanted - lip_gaps(shape + change)
+    return _set_gaps(shape, change, (UPPER_LIP, LOWER_LIP), wanted, reach=0.12, upper_share=0.35)
 
-    x, y = mean_shape()[:, :2].T
-    columns = x[UPPER_LIP]
-    upper, lower = (np.interp(x, x[lip], y[lip]) for lip in (UPPER_LIP, LOWER_LIP))
-    below = y > (upper + lower) / 2
-    nearness = ramp(np.where(below, y - lower, upper - y), 0.12, 0.02)
-    change = change.copy()
-    change[:, 1] += np.interp(x, columns, error) * nearness * np.where(below, 0.65, -0.35)
+
+def _spare_eyes(shape: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """The change, with each eye opened or narrowed in proportion to its size, and within bounds."""
+    for eye in EYES:
+        lids = eye[:9], [eye[0], *eye[:7:-1]]
+        opening = _gaps(change, lids).sum() / _gaps(mean_shape(), lids).sum()
+        wanted = _gaps(shape, lids) * np.exp(_LIDS * np.tanh(opening / _LIDS))
+        change = _set_gaps(shape, change, lids, wanted, reach=0.05, upper_share=0.6)
     return change
 
 
+def _gaps(shape: np.ndarray, edges: Edges) -> np.ndarray:
+    return shape[edges[1], 1] - shape[edges[0], 1]
+
+
+def _set_gaps(
+    shape: np.ndarray,
+    change: np.ndarray,
+    edges: Edges,
+    wanted: np.ndarray,
+    reach: float,
+    upper_share: float,
+) -> np.ndarray:
+    """The change, with two edges moved to the wanted distances, and what lies near them too."""
+    x, y = mean_shape()[:, :2].T
+    order = np.argsort(x[edges[0]])
+    error = np.interp(x, x[edges[0]][order], (wanted - _gaps(shape + change, edges))[order])
+    upper, lower = (np.interp(x, x[edge][order], y[edge][order]) for edge in edges)
+    below = y > (upper + lower) / 2
+    nearness = ramp(np.where(below, y - lower, upper - y), reach, reach / 6)
+    return change + np.outer(error * nearness * (below - upper_share), (0, 1, 0))
+
+
 def _stiffen_glasses(change: np.ndarray) -> np.ndarray:
-    """The change with the band that glasses cover moving as one. The lids still move behind them."""
+    """The change with the band that glasses cover moving as one, but for the lids behind them."""
     mean = mean_shape()
     band = ramp(abs(mean[:, 1] - 0.49), 0.15, 0.09)
     eyes = mean[[*EYES], :2].mean(axis=1)

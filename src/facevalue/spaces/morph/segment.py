@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from facevalue.photos.opencv import cv2
-from facevalue.spaces.morph.atlas import blur, lightness, masked_mean, ramp
+from facevalue.spaces.morph.atlas import blur, follow_edges, lightness, masked_mean, ramp
 
 _BINS = 20
 _AXES = np.array([[0.1, 0.2, 0.03], [1, -1, 0], [0, 1, -1]], np.float32)  # light, red, yellow
@@ -34,7 +34,10 @@ def skin_and_hair(
         belief = prior * (palettes / (palettes.sum(1, keepdims=True) + 1) + 1e-6)[:, cell]
         belief = np.stack([blur(each, 1.2) for each in belief / belief.sum(axis=0)])
     guide = lightness(colours)
-    return _follow_edges(belief[0], guide), _follow_edges(belief[1], guide)
+    skin, hair = (
+        follow_edges(cv2.resize(each, guide.shape[::-1]), guide, 9, 0.1) for each in belief[:2]
+    )
+    return ramp(skin, 0.1, 0.9), ramp(hair, 0.1, 0.9)
 
 
 def _like_skin(colours: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -63,15 +66,3 @@ def _prior(places: np.ndarray, person: np.ndarray, like_skin: np.ndarray) -> np.
     other = 0.02 + 0.6 * ramp(down, 0.6, 0.9) * (1 - face)
     prior = np.stack([person * skin, person * hair, other + 2 * (1 - person)]) + 1e-4
     return prior / prior.sum(axis=0)
-
-
-def _follow_edges(mask: np.ndarray, guide: np.ndarray) -> np.ndarray:
-    """The mask at the guide's size, with its edges on the guide's (He, Sun & Tang, 2013)."""
-    mask = cv2.resize(mask, guide.shape[::-1])
-
-    def mean(image: np.ndarray) -> np.ndarray:
-        return cv2.blur(image, (9, 9))
-
-    centre, level = mean(guide), mean(mask)
-    slope = (mean(guide * mask) - centre * level) / (mean(guide * guide) - centre**2 + 0.01)
-    return ramp(mean(slope) * guide + mean(level - slope * centre), 0.1, 0.9)

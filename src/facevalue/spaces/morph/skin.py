@@ -117,6 +117,9 @@ def _enlarge(detail: np.ndarray) -> np.ndarray:
 @functools.cache
 def _stubble_pattern() -> np.ndarray:
     """Short dark hairs that point down, in log lightness, with a mean of 0."""
-    roots = np.random.default_rng(0).random((1024, 1024), np.float32) ** 14
-    hairs = cv2.GaussianBlur(roots, (0, 0), 0.6, sigmaY=1.1)
-    return -1.5 * (hairs - hairs.mean())
+    roots = np.random.default_rng(0).random((1024, 1024), np.float32) ** 10
+    hairs = cv2.GaussianBlur(roots, (0, 0), 0.55, sigmaY=1.1)
+    density = np.interp(
+        abs(np.linspace(-0.5, 0.5, 1024)), (0.08, 0.2), (1.7, 1)
+    )  # most at the chin
+    return (hairs.mean() - hairs) * density.astype(np.float32)

@@ -13,7 +13,7 @@ from facevalue.spaces.morph.directions import find_directions
 from facevalue.spaces.morph.expression import find_expression
 from facevalue.spaces.morph.head import Head
 from facevalue.spaces.morph.mouth import redraw_mouth
-from facevalue.spaces.morph.paint import Painter
+from facevalue.spaces.morph.paint import Painter, in_own_tints
 from facevalue.spaces.morph.pose import find_pose
 from facevalue.spaces.morph.reshape import move_landmarks, source_of_pixels
 from facevalue.spaces.morph.warp import resample
@@ -85,6 +85,8 @@ class MorphSpace:
         lookup = source_of_pixels(head, moved)
         warped = resample(painted, lookup, cv2.BORDER_REFLECT)
         redraw_mouth(head, painted, warped, lookup, moved, (before, after))
+        if head.is_monochrome:
+            warped = in_own_tints(warped, head.pixels)
 
         pixels = portrait.pixels.copy()
         pixels[head.box.slices] = warped
