@@ -1,0 +1,91 @@
+"""A trait model: each trait is a direction in the backbone's features (Peterson et al., Eq. 3)."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facevalue.archive import load_archive, save_archive
+from facevalue.errors import FacevalueError
+from facevalue.files import PARAMETERS, StrPath
+from facevalue.traits.backbone import FEATURES, IDENTITY
+from facevalue.traits.names import match_trait
+
+SHIPPED = PARAMETERS / "traits.npz"
+_KIND = "trait model"
+_ARRAYS = ("weights", "intercept", "mean", "sd", "error")
+
+
+@dataclass(frozen=True, eq=False)
+class TraitModel:
+    """Linear heads. `mean`, `sd` and `error` hold a number per trait, on its rating scale."""
+
+    traits: tuple[str, ...]
+    weights: np.ndarray  # [features, traits]
+    intercept: np.ndarray
+    mean: np.ndarray  # of the rated faces
+    sd: np.ndarray
+    error: np.ndarray  # root mean square, on faces left out of the fit
+    info: dict[str, Any] = field(default_factory=dict)
+
+    def predict(self, features: np.ndarray) -> np.ndarray:
+        """From features [..., features] to ratings [..., traits]."""
+        return np.asarray(features, float) @ self.weights + self.intercept
+
+    def select(self, traits: Sequence[str]) -> "TraitModel":
+        columns = [self.traits.index(match_trait(trait, self.traits)) for trait in traits]
+        arrays = {name: getattr(self, name)[..., columns] for name in _ARRAYS}
+        return replace(self, traits=tuple(self.traits[column] for column in columns), **arrays)
+
+    def with_shipped(self) -> "TraitModel":
+        """This model's traits, then the shipped ones that it has no name for."""
+        shipped = load_model()
+        rest = shipped.select([trait for trait in shipped.traits if trait not in self.traits])
+        arrays = {
+            name: np.concatenate([getattr(self, name), getattr(rest, name)], axis=-1)
+            for name in _ARRAYS
+        }
+        return replace(self, traits=self.traits + rest.traits, **arrays)
+
+    def save(self, path: StrPath) -> None:
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        save_archive(
+            path, _KIND, arrays, {"backbone": IDENTITY, "traits": self.traits, "about": self.info}
+        )
+
+
+ModelLike = TraitModel | StrPath | None
+
+
+def load_model(model: ModelLike = None) -> TraitModel:
+    """The shipped model, or the one in a file that `fit` wrote."""
+    if model is None:
+        return _shipped()
+    return model if isinstance(model, TraitModel) else _read(Path(model))
+
+
+@functools.cache
+def _shipped() -> TraitModel:
+    return _read(SHIPPED)
+
+
+def _read(path: Path) -> TraitModel:
+    archive = load_archive(path, _KIND)
+    try:
+        backbone, traits = archive.info["backbone"], tuple(map(str, archive.info["traits"]))
+        arrays = {name: archive.arrays[name].astype(float) for name in _ARRAYS}
+        if backbone != IDENTITY:
+            raise FacevalueError(
+                f"{path} was fitted on the features of {backbone}, but this facevalue has "
+                f"{IDENTITY}; upgrade facevalue, or fit the model again"
+            )
+        for name, array in arrays.items():
+            shape = (FEATURES, len(traits)) if name == "weights" else (len(traits),)
+            if array.shape != shape or not np.isfinite(array).all():
+                raise ValueError(f"its {name} do not suit its traits")
+        return TraitModel(traits, **arrays, info=dict(archive.info["about"]))
+    except (KeyError, TypeError, ValueError) as error:
+        raise FacevalueError(f"{path} is damaged ({error}); copy or fit it again") from error
