@@ -16,6 +16,14 @@ GAINS = {"smile": 1.0, "shape": 2.5, "colour": 2.0, "detail": 2.5, "tone": 1.0, 
 
 
 def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarray) -> np.ndarray:
+    gains = np.full(LENGTH, GAINS["smile"])
+    for name, block in BLOCKS.items():
+        gains[block] = GAINS[name]
+    return natural_slopes(model, traits, features) * gains
+
+
+def natural_slopes(model: TraitModel, traits: Sequence[str], features: np.ndarray) -> np.ndarray:
+    """How the codes of faces like this one change per SD of each trait, with the others fixed."""
     basis = load_basis()
     reference = reference_features()[basis.stimuli - 1]
     asked, kinds = model.select(traits), load_model(None).select(list(_LIKENESS))
@@ -31,10 +39,7 @@ def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarr
         counts = [_OWN_LIKENESS[kind] if kind == trait else 1 for kind in _LIKENESS]
         weights = np.exp(-0.5 * unlike @ counts)
         rows.append(slope_weights(design, weights / weights.max() + _FLOOR)[column] @ basis.codes)
-    gains = np.full(LENGTH, GAINS["smile"])
-    for name, block in BLOCKS.items():
-        gains[block] = GAINS[name]
-    return np.array(rows) * gains
+    return np.array(rows)
 
 
 def slope_weights(design: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
