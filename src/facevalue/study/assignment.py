@@ -26,7 +26,7 @@ class Plan:
 
     @property
     def faces(self) -> np.ndarray:
-        return np.unique(self.trials[self.trials[:, 2] == FIRST, 0])
+        return self.trials[(self.trials[:, 1] == 0) & (self.trials[:, 2] == FIRST), 0]
 
 
 def participants_needed(shortfall: np.ndarray, identity: np.ndarray, faces: int) -> int:
@@ -50,6 +50,8 @@ def choose_faces(
     lacking = np.bincount(identity, shortfall.clip(0))
     surplus = np.bincount(identity, (-shortfall).clip(0))
     neediest = np.lexsort((random.random(len(lacking)), surplus, -lacking))[:faces]
+    if len(lacking) == len(identity):  # each identity has one face
+        return np.argsort(identity)[neediest]
     members: dict[int, list[int]] = {one: [] for one in neediest.tolist()}
     for face in random.permutation(np.flatnonzero(np.isin(identity, neediest))).tolist():
         members[identity[face]].append(face)
@@ -68,10 +70,10 @@ def make_plan(
     design = study.config.design
     faces = choose_faces(shortfall, study.identity, study.level, study.faces, random)
     spare = _spare_faces(study, faces, max(design.examples, design.practice), random)
-    own = random.permutation(faces)
+    pool = np.concatenate([spare, random.permutation(faces)])
     # A long look at an example would undo the brief look at it later.
-    examples = (spare if design.exposure_ms else np.r_[spare, own])[: design.examples]
-    practice = study.practice if len(study.practice) else np.r_[spare, own]
+    examples = (spare if design.exposure_ms else pool)[: design.examples]
+    practice = study.practice if len(study.practice) else pool
     trials = []
     for trait in random.permutation(len(design.groups[group])):
         first = random.permutation(faces)
@@ -80,8 +82,8 @@ def make_plan(
             repeats = np.roll(repeats, -1)
         warm_up = random.permutation(practice[: design.practice])
         for kind, shown in ((PRACTICE, warm_up), (FIRST, first), (REPEAT, repeats)):
-            trials += [(face, trait, kind) for face in shown.tolist()]
-    return Plan(random.permutation(examples).astype(np.int32), np.array(trials, np.int32))
+            trials.append(np.stack(np.broadcast_arrays(shown, trait, kind), axis=1))
+    return Plan(random.permutation(examples), np.concatenate(trials))
 
 
 def _spare_faces(
@@ -90,4 +92,4 @@ def _spare_faces(
     """Faces of identities that this participant will not rate, one of each."""
     others = random.permutation(np.flatnonzero(~np.isin(study.identity, study.identity[faces])))
     _, firsts = np.unique(study.identity[others], return_index=True)
-    return np.r_[others[np.sort(firsts)], study.practice][:most]
+    return np.concatenate([others[np.sort(firsts)], study.practice])[:most]

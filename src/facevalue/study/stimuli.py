@@ -107,7 +107,7 @@ def _copy(source: "Source", images: Path) -> str | None:
         return None
     image.thumbnail((MAX_SIDE, MAX_SIDE), Image.Resampling.LANCZOS)
     encoded = io.BytesIO()
-    image.save(encoded, "JPEG", quality=92, subsampling=0)
+    image.save(encoded, "JPEG", quality=90, optimize=True)
     name = f"{hashlib.sha256(encoded.getvalue()).hexdigest()[:16]}.jpg"
     (images / name).write_bytes(encoded.getvalue())
     return name

@@ -1,6 +1,7 @@
 """ASGI middleware that every request passes: limits on its size and on where it comes from."""
 
 import ipaddress
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
@@ -10,7 +11,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _POLICY = (
-    "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; "
+    "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'"
 )
 _HEADERS = [
@@ -27,13 +28,23 @@ def refusal(status: int, message: str, **more: object) -> JSONResponse:
     return JSONResponse({"error": message, **more}, status)
 
 
-class SecurityHeaders:
+class _Guard(ABC):
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (self.guard if scope["type"] == "http" else self.app)(scope, receive, send)
+
+    @abstractmethod
+    async def guard(self, scope: Scope, receive: Receive, send: Send) -> None: ...
+
+
+class SecurityHeaders(_Guard):
     """Let pages load nothing from other hosts, and let other hosts embed nothing of ours."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message["headers"], *_HEADERS]
@@ -42,13 +53,13 @@ class SecurityHeaders:
         await self.app(scope, receive, send_with_headers)
 
 
-class BodyLimit:
+class BodyLimit(_Guard):
     """Refuse a body of over `limit` bytes (or `larger[path]`), declared or sent in chunks."""
 
     def __init__(self, app: ASGIApp, limit: int, larger: Mapping[str, int]) -> None:
         self.app, self.limit, self.larger = app, limit, larger
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         limit = self.larger.get(scope["path"], self.limit)
         size = f"{limit // 10**6} MB" if limit >= 10**6 else f"{limit // 1000} kB"
         too_large = f"This is too large to send: the limit is {size}."
@@ -68,7 +79,7 @@ class BodyLimit:
         await self.app(scope, receive_within_limit, send)
 
 
-class OwnPagesOnly:
+class OwnPagesOnly(_Guard):
     """Refuse requests that another site makes through the user's browser.
 
     A site can send them outright, which `Origin` and `Sec-Fetch-Site` show, or point its own name
@@ -78,13 +89,12 @@ class OwnPagesOnly:
     def __init__(self, app: ASGIApp, host: str) -> None:
         self.app, self.names = app, {"localhost", host.lower()}
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
         followed_link = scope["path"] == "/" and scope["method"] == "GET"
-        foreign = headers.get("origin", f"http://{host}") != f"http://{host}" or headers.get(
-            "sec-fetch-site"
-        ) in ("cross-site", "same-site")
+        foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        foreign |= headers.get("origin") not in (None, f"http://{host}")
         if self._is_ours(host) and (followed_link or not foreign):
             await self.app(scope, receive, send)
         else:

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -23,7 +24,9 @@ MAX_BODY = 200_000
 
 def make_site(pages: Path, uploads: Mapping[str, int] | None = None) -> FastAPI:
     """An application that serves `pages`. `uploads` gives the paths that take larger bodies."""
-    site = FastAPI(openapi_url=None, redirect_slashes=False)
+    # FastAPI would hand requests to any OpenTelemetry provider that the process has set up.
+    silent: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
+    site = FastAPI(openapi_url=None, redirect_slashes=False, telemetry=silent)
     site.add_middleware(BodyLimit, limit=MAX_BODY, larger=uploads or {})
     site.add_middleware(SecurityHeaders)
     site.mount("/static", StaticFiles(directory=pages))
