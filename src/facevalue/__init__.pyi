@@ -12,6 +12,9 @@ from .judgments.read import read_ratings as read_ratings
 from .judgments.summary import RatingsSummary as RatingsSummary
 from .photos.collect import PhotoList as PhotoList
 from .photos.provenance import inspect as inspect
+from .rating.rate import expected_error as expected_error
+from .rating.rate import rate as rate
+from .rating.rate import stream_ratings as stream_ratings
 from .stats.factors import FactorSolution as FactorSolution
 from .stats.factors import factor_analysis as factor_analysis
 from .study.export import StudyExport as StudyExport
