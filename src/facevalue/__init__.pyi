@@ -11,6 +11,7 @@ from .fitting.ratings import ratings as ratings
 from .judgments.read import read_ratings as read_ratings
 from .judgments.summary import RatingsSummary as RatingsSummary
 from .photos.collect import PhotoList as PhotoList
+from .photos.collect import Source as Source
 from .photos.provenance import inspect as inspect
 from .rating.rate import expected_error as expected_error
 from .rating.rate import rate as rate
