@@ -15,7 +15,8 @@ from facevalue.errors import FacevalueError, UsageError
 
 COMMANDS = (
     *("rate", "explain", "pick", "edit", "generate", "average", "morph", "align", "inspect"),
-    *("study", "ratings", "fit", "delineate", "measure", "cartoon", "reproduce", "check", "app"),
+    *("study", "ratings", "fit", "delineate", "measure", "cartoon", "reproduce", "app"),
+    *("latents", "check"),
 )
 
 

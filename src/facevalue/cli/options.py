@@ -1,9 +1,11 @@
-"""The arguments and options that several commands share."""
+"""The arguments and options, and the bits of printing, that several commands share."""
 
 import functools
-from collections.abc import Callable
+import io
+import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -57,3 +59,26 @@ def spread(command: Command) -> Command:
 def comma_list(text: str) -> list[str]:
     """`a, b` as `["a", "b"]`."""
     return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def printable(text: str) -> str:
+    """A user's text with nothing in it that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def csv_stdout() -> TextIO:
+    """Standard output as a table's file would be opened, whatever the system's own encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape", newline="")
+    return sys.stdout
+
+
+def report_counts(counts: Mapping[str, int], verb: str, output: object = None) -> None:
+    """Count a table's rows by status on stderr, and exit with 1 if none is `ok`."""
+    faces = counts.get("ok", 0)
+    failures = [f"{count} {status}" for status, count in counts.items() if status != "ok"]
+    if output is not None or failures:
+        done = f"{verb} {faces} face{'s' * (faces != 1)}" + (f" into {output}" if output else "")
+        click.echo("; ".join([done, *failures]), err=True)
+    if not faces:
+        raise SystemExit(1)

@@ -55,6 +55,11 @@ class Sources:
         for number, entry in enumerate(self._entries, start=1):
             yield from _expand(entry, number)
 
+    def files(self) -> Iterator[StrPath]:
+        """Every file that is read, the lists included."""
+        yield from (entry.path for entry in self._entries if isinstance(entry, PhotoList))
+        yield from (source.path for source in self if source.path)
+
 
 def collect(photos: Photos) -> Sources:
     """All the photos named. Folders are searched to any depth, with `2.jpg` before `10.jpg`."""

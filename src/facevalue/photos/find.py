@@ -15,8 +15,9 @@ from facevalue.photos.read import Photo
 
 _REACH = 15  # the detector finds faces down to 1/15 of the view that it is given
 _FINEST_VIEW = 1300  # pixels, so that a face of 100 is found in a photo of any size
-_SURE = 0.88  # a score that an upside-down face does not get
-_LIKELY = 0.7  # the score that a candidate must get in a view of its own
+_SURE = 0.9  # a detector score that an upside-down face hardly ever gets
+_SETTLED = 0.012  # how far a good mesh moves when it is fitted again, in face heights
+_LEAST_MERIT, _DRIFT_COST, _TURN_COST = 0.55, 4.0, 0.04  # merit is a score less these costs
 _MESH_MARGIN = 1.5  # the mesh was trained on crops of this many face widths
 _TURNS = (0.0, math.pi / 2, -math.pi / 2, math.pi)
 
@@ -115,26 +116,36 @@ def _detect(pyramid: Pyramid, view: Frame) -> list[_Detection]:
 
 
 def _landmark(pyramid: Pyramid, candidate: _Detection) -> Face | None:
-    """Confirm a candidate and settle which way is up, then fit the mesh."""
-    best = candidate if candidate.score >= _SURE else _confirm(pyramid, candidate.frame)
-    if best is None:
-        return None
-    face = _mesh(pyramid, replace(best.frame, side=best.frame.side * _MESH_MARGIN))
-    # A second fit, framed by the first, hardly depends on where the detector put its box.
-    return face and (refind_face(pyramid, face) or face)
+    """Confirm a candidate, settle which way is up, and fit the mesh.
 
-
-def _confirm(pyramid: Pyramid, frame: Frame) -> _Detection | None:
-    best = None
-    for turn in _TURNS:
-        view = replace(frame, side=4 * frame.side, angle=frame.angle + turn)
-        for found in _detect(pyramid, view):
-            near = math.dist((found.frame.x, found.frame.y), (frame.x, frame.y)) < frame.side / 2
-            if near and found.score > (best.score if best else _LIKELY):
-                best = found
-        if best and best.score >= _SURE:
-            break
+    The detector also fires, a little more weakly, on faces that are upside down, and the mesh
+    then wanders. So unless both are sure, each quarter turn gets a view and the best one wins.
+    """
+    best, merit = None, _LEAST_MERIT
+    for found in _views(pyramid, candidate):
+        first = _mesh(pyramid, replace(found.frame, side=found.frame.side * _MESH_MARGIN))
+        # A second fit, framed by the first, hardly depends on where the detector put its box.
+        if first is None or (face := refind_face(pyramid, first)) is None:
+            continue
+        drift = np.linalg.norm((face.landmarks - first.landmarks)[:, :2], axis=1).mean() / face.size
+        if found.score >= _SURE and drift < _SETTLED:
+            return face
+        this = found.score - _DRIFT_COST * drift - (_TURN_COST if abs(face.roll) > 60 else 0)
+        if this > merit:
+            best, merit = face, this
     return best
+
+
+def _views(pyramid: Pyramid, candidate: _Detection) -> Iterator[_Detection]:
+    """The candidate if it is sure, then what is found there in a roomy view at each turn."""
+    frame = candidate.frame
+    if candidate.score >= _SURE:
+        yield candidate
+    tilt = frame.angle if abs(math.sin(2 * frame.angle)) > 0.7 else 0.0
+    for turn in _TURNS:
+        for found in _detect(pyramid, replace(frame, side=5.5 * frame.side, angle=tilt + turn)):
+            if math.dist((found.frame.x, found.frame.y), (frame.x, frame.y)) < 0.6 * frame.side:
+                yield found
 
 
 def _mesh(pyramid: Pyramid, frame: Frame) -> Face | None:

@@ -52,7 +52,7 @@ def detect(crop: np.ndarray) -> list[tuple[float, np.ndarray]]:
 
 
 def mesh(crop: np.ndarray) -> np.ndarray | None:
-    """The landmarks [478, 3], as fractions of the crop, of an upright face that fills most of it."""
+    """The landmarks [478, 3] of an upright face that fills the crop, as fractions of it."""
     found = _run("landmarks", crop)
     return np.array([(point.x, point.y, point.z) for point in found.landmark]) if found else None
 

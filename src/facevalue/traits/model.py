@@ -1,7 +1,8 @@
 """A trait model: each trait is a direction in the backbone's features (Peterson et al., Eq. 3)."""
 
 import functools
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from facevalue.traits.names import match_trait
 
 SHIPPED = PARAMETERS / "traits.npz"
 _KIND = "trait model"
+_EXTRA = "extra."
 _ARRAYS = ("weights", "intercept", "mean", "sd", "error")
 
 
@@ -30,10 +32,21 @@ class TraitModel:
     sd: np.ndarray
     error: np.ndarray  # root mean square, on faces left out of the fit
     info: dict[str, Any] = field(default_factory=dict)
+    extra: dict[str, np.ndarray] = field(default_factory=dict)  # saved with it, as `info` is
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """From features [..., features] to ratings [..., traits]."""
         return np.asarray(features, float) @ self.weights + self.intercept
+
+    @property
+    def decimals(self) -> list[int]:
+        """Per trait, the decimal places that resolve a thousandth of an SD or so."""
+        return [max(2 - math.floor(math.log10(2 * sd or 1)), 0) + 1 for sd in self.sd]
+
+    def format(self, ratings: Iterable[float]) -> list[str]:
+        """A rating for each trait as text, to the precision worth reading."""
+        places = (max(decimals - 1, 0) for decimals in self.decimals)
+        return [f"{rating:z.{each}f}" for rating, each in zip(ratings, places, strict=True)]
 
     def select(self, traits: Sequence[str]) -> "TraitModel":
         columns = [self.traits.index(match_trait(trait, self.traits)) for trait in traits]
@@ -52,6 +65,7 @@ class TraitModel:
 
     def save(self, path: StrPath) -> None:
         arrays = {name: getattr(self, name) for name in _ARRAYS}
+        arrays |= {_EXTRA + name: array for name, array in self.extra.items()}
         save_archive(
             path, _KIND, arrays, {"backbone": IDENTITY, "traits": self.traits, "about": self.info}
         )
@@ -86,6 +100,11 @@ def _read(path: Path) -> TraitModel:
             shape = (FEATURES, len(traits)) if name == "weights" else (len(traits),)
             if array.shape != shape or not np.isfinite(array).all():
                 raise ValueError(f"its {name} do not suit its traits")
-        return TraitModel(traits, **arrays, info=dict(archive.info["about"]))
+        extra = {
+            name.removeprefix(_EXTRA): array
+            for name, array in archive.arrays.items()
+            if name.startswith(_EXTRA)
+        }
+        return TraitModel(traits, **arrays, info=dict(archive.info["about"]), extra=extra)
     except (KeyError, TypeError, ValueError) as error:
         raise FacevalueError(f"{path} is damaged ({error}); copy or fit it again") from error

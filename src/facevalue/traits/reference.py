@@ -35,6 +35,12 @@ def likeness(features: np.ndarray) -> np.ndarray:
     return (centred @ unit.T).max(axis=-1) / np.linalg.norm(centred, axis=-1)
 
 
+def strangeness(features: np.ndarray) -> np.ndarray:
+    """How far features lie from the mean of the rated faces; 1 is usual among those."""
+    mean, sd, _ = _unit_faces()
+    return np.sqrt((((features - mean) / sd) ** 2).mean(axis=-1))
+
+
 def is_reference(features: np.ndarray) -> np.ndarray:
     """Whether each face is one that the shipped heads were fitted on, even resized or re-saved."""
     return likeness(features) > _SAME_FACE

@@ -1,0 +1,1 @@
+"""`rate`: from photos to a table of perceived traits."""
