@@ -1,0 +1,1 @@
+"""New faces, at chosen levels of any traits, in any face space."""
