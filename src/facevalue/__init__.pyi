@@ -8,6 +8,7 @@ from .editing.manifest import Stimuli as Stimuli
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
 from .fitting.ratings import ratings as ratings
+from .generation.generate import generate as generate
 from .judgments.read import read_ratings as read_ratings
 from .judgments.summary import RatingsSummary as RatingsSummary
 from .photos.collect import PhotoList as PhotoList
