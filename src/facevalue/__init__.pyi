@@ -11,6 +11,7 @@ from .fitting.ratings import ratings as ratings
 from .generation.generate import generate as generate
 from .judgments.read import read_ratings as read_ratings
 from .judgments.summary import RatingsSummary as RatingsSummary
+from .latents.checkup import check as check
 from .photos.collect import PhotoList as PhotoList
 from .photos.collect import Source as Source
 from .photos.provenance import inspect as inspect
