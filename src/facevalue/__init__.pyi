@@ -12,6 +12,8 @@ from .generation.generate import generate as generate
 from .judgments.read import read_ratings as read_ratings
 from .judgments.summary import RatingsSummary as RatingsSummary
 from .latents.checkup import check as check
+from .latents.images import invert as invert
+from .latents.images import render_latents as render_latents
 from .photos.collect import PhotoList as PhotoList
 from .photos.collect import Source as Source
 from .photos.provenance import inspect as inspect
