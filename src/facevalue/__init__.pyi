@@ -14,6 +14,8 @@ from .judgments.summary import RatingsSummary as RatingsSummary
 from .latents.checkup import check as check
 from .latents.images import invert as invert
 from .latents.images import render_latents as render_latents
+from .latents.predict import latent_directions as latent_directions
+from .latents.predict import rate_latents as rate_latents
 from .photos.collect import PhotoList as PhotoList
 from .photos.collect import Source as Source
 from .photos.provenance import inspect as inspect
