@@ -21,7 +21,9 @@ def reference_synthesis(tensors, ws, clamp=None):
 
     def conv(p, x, w, up=False):
         s, weight = style(p, w), t[f"{p}.weight"] / math.sqrt(9 * x.shape[1])
-        d = 1 / torch.sqrt((weight[None] * s[:, None, :, None, None]).square().sum((2, 3, 4)) + 1e-8)
+        d = 1 / torch.sqrt(
+            (weight[None] * s[:, None, :, None, None]).square().sum((2, 3, 4)) + 1e-8
+        )
         x = x * s[:, :, None, None]
         if up:
             y = F.conv_transpose2d(x, weight.transpose(0, 1), stride=2)

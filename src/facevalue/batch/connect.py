@@ -13,10 +13,12 @@ from distributed import Client, LocalCluster
 from facevalue.errors import FacevalueError, UsageError, import_extra
 
 MAX_WORKERS = 1024
+CONNECT_SECONDS = 10
 _LOOPBACK = "127.0.0.1"
 _ONE_THREAD = dict.fromkeys(
     ("FACEVALUE_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"
 )
+_SET_BY_DASK = ("PYTHONHASHSEED", "__DASK_PARENT_PID")
 _CONFIG = {
     "distributed.scheduler.allowed-failures": 1,
     "distributed.scheduler.http.routes": [],
@@ -66,7 +68,7 @@ def join_cluster(address: str) -> Iterator[Client]:
         raise UsageError("--scheduler needs an address, such as tcp://node1:8786")
     where = {"scheduler_file" if os.path.isfile(address) else "address": address}  # noqa: PTH113
     try:
-        client = Client(**where, set_as_default=False, timeout="10s")
+        client = Client(**where, set_as_default=False, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
         raise FacevalueError(
             f"cannot reach a Dask scheduler at {address} ({error}); "
@@ -85,7 +87,7 @@ def _spawning_plainly() -> Iterator[None]:
     """
     main = sys.modules["__main__"]
     spec = getattr(main, "__spec__", None)
-    before = {name: os.environ.get(name) for name in (*_ONE_THREAD, "PYTHONHASHSEED")}
+    before = {name: os.environ.get(name) for name in (*_ONE_THREAD, *_SET_BY_DASK)}
     main.__spec__ = ModuleSpec("__main__", None)
     os.environ.update(_ONE_THREAD)
     try:

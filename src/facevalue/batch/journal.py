@@ -1,9 +1,11 @@
 """The results of a batch so far, in a SQLite file beside its output, for a killed run to resume."""
 
+import hashlib
 import json
 import logging
 import os
 import sqlite3
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -14,7 +16,7 @@ import numpy as np
 
 from facevalue.batch.fingerprint import stamp
 from facevalue.errors import FacevalueError
-from facevalue.files import StrPath
+from facevalue.files import StrPath, cache_folder
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +62,12 @@ class Journal:
 
     def commit(self) -> None:
         self._database.commit()
+
+
+def piped_output() -> Path:
+    """What to resume by when a command prints its table: a name in the cache for this very call."""
+    call = json.dumps([os.fspath(Path.cwd()), *sys.argv[1:]])
+    return cache_folder() / "journals" / f"{hashlib.sha256(call.encode()).hexdigest()[:16]}.csv"
 
 
 def journal_path(output: StrPath) -> Path:

@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 
 def load_space(checkpoint: StrPath, **options: Any) -> "StyleSpace":
-    """The space of a checkpoint file, or of `"ffhq"`. The options are those of `Options`."""
+    """The space of a checkpoint file, or of `"ffhq"`. None leaves one of `Options` as it is."""
     import_extra("torch", "stylegan")
     from facevalue.spaces.stylegan.space import Options, open_space
 
-    return open_space(checkpoint, Options(**options))
+    given = {name: value for name, value in options.items() if value is not None}
+    return open_space(checkpoint, Options(**given))

@@ -1,7 +1,10 @@
 """StyleGAN2's generator (Karras et al., 2020) in plain PyTorch, for any device."""
 
+import functools
 import math
 import os
+import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,7 +62,8 @@ class Generator:
         self.device = best_device() if device is None else torch.device(device)
         self.identity, self.resolution = weights.identity, weights.resolution
         self.num_ws = 2 * self.resolution.bit_length() - 4
-        torch.set_num_threads(threads.count())
+        self._rendering = threading.Lock()
+        torch.set_num_threads(min(torch.get_num_threads(), threads.count()))
         if self.device.type == "cuda":  # TF32 would give other images than a CPU does
             torch.backends.cudnn.allow_tf32 = False
 
@@ -82,7 +86,7 @@ class Generator:
         taps = torch.tensor([1.0, 3.0, 3.0, 1.0], device=self.device) / 4
         self._blur = torch.outer(taps, taps)
 
-    def draw(self, seeds: list[int]) -> Tensor:
+    def draw(self, seeds: Iterable[int]) -> Tensor:
         """The z [n, z_width] of each seed, as NVIDIA's samplers draw it."""
         z = np.array([np.random.RandomState(seed).randn(self.z_width) for seed in seeds])
         return torch.from_numpy(z.astype(np.float32)).to(self.device)
@@ -92,9 +96,24 @@ class Generator:
         w = z * torch.rsqrt(z.square().mean(dim=1, keepdim=True) + 1e-8)
         for weight, bias in self._mapping:
             w = _GAIN * F.leaky_relu(F.linear(w, weight, bias), 0.2)
-        ws = w[:, None].repeat(1, self.num_ws, 1)
-        ws[:, :cutoff] = torch.lerp(self.w_avg, ws[:, :cutoff], psi)
-        return ws
+        pulled = torch.lerp(self.w_avg, w, psi)[:, None].expand(-1, self.num_ws, -1)
+        if cutoff is None:
+            return pulled
+        rest = w[:, None].expand(-1, self.num_ws, -1)[:, cutoff:]
+        return torch.cat([pulled[:, :cutoff], rest], dim=1)
+
+    @functools.cached_property
+    def spread(self) -> Tensor:
+        """The square root [width, width] of the covariance of w."""
+        z = np.random.default_rng(0).standard_normal((4096, self.z_width), np.float32)
+        w = self.mapping(torch.from_numpy(z).to(self.device))[:, 0].cpu().double()
+        variances, axes = torch.linalg.eigh(w.T.cov())
+        return ((axes * variances.clamp(min=0).sqrt()) @ axes.T).float().to(self.device)
+
+    def render(self, ws: Tensor, noise: str = "const", seed: int = 0) -> Tensor:
+        """`synthesis` for several threads, which take turns: each call uses every core."""
+        with self._rendering:
+            return self.synthesis(ws, noise, seed)
 
     def synthesis(self, ws: Tensor, noise: str = "const", seed: int = 0) -> Tensor:
         """The images of latents in W [n, width] or W+ [n, num_ws, width]. It is differentiable.
