@@ -4,7 +4,7 @@ import { sleep } from "../shared/dom.js";
 
 const TIMEOUT_MS = 15000;
 const query = Object.fromEntries(new URLSearchParams(location.search));
-const waiting = new Set();
+const waiting = new Set(); // the requests that have failed more than once
 let token = "";
 let storage = { get: () => null, set: () => {} };
 let tokenKey = "";
@@ -78,12 +78,13 @@ async function request(path, body, reading = "json") {
       } catch (error) {
         if (error instanceof Refusal) throw error;
       }
-      if (attempt > 0) showOffline(waiting.add(mine));
+      if (attempt > 0) waiting.add(mine);
+      showOffline();
       await sleep(Math.min(250 * 2 ** attempt, 3000) * (0.5 + Math.random()));
     }
   } finally {
     waiting.delete(mine);
-    showOffline(waiting);
+    showOffline();
   }
 }
 
@@ -106,6 +107,6 @@ async function send(path, body, reading) {
   }
 }
 
-function showOffline(requests) {
-  document.querySelector("#offline").hidden = !requests.size;
+function showOffline() {
+  document.querySelector("#offline").hidden = !waiting.size;
 }
