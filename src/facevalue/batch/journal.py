@@ -16,7 +16,7 @@ import numpy as np
 
 from facevalue.batch.fingerprint import stamp
 from facevalue.errors import FacevalueError
-from facevalue.files import StrPath, cache_folder
+from facevalue.files import StrPath, cache_folder, discard_drafts
 
 log = logging.getLogger(__name__)
 
@@ -83,6 +83,7 @@ def journal_path(output: StrPath) -> Path:
 def open_journal(output: StrPath) -> Iterator[Journal | None]:
     """The journal of this output. It is deleted if the block ends well, or it holds nothing."""
     path = journal_path(output)
+    interrupted = path.exists()
     database = _connect(path, output)
     if database is None:
         yield None
@@ -90,6 +91,8 @@ def open_journal(output: StrPath) -> Iterator[Journal | None]:
     keep = True
     try:
         with closing(database):
+            if interrupted:
+                discard_drafts(output)
             journal = Journal(database)
             if journal.has_results():
                 log.info("Resuming an earlier run that did not finish.")

@@ -39,6 +39,11 @@ class Weights:
     identity: str  # the same for one network in any of the formats
 
 
+def cached(*names: str) -> Path:
+    """A path in the cache. What was computed with a network lies under its identity."""
+    return cache_folder().absolute().joinpath("stylegan", *names)
+
+
 def locate(checkpoint: StrPath) -> Path:
     """The file of a checkpoint. `ffhq` is NVIDIA's, which is downloaded once."""
     if os.fspath(checkpoint) != "ffhq":
@@ -47,7 +52,7 @@ def locate(checkpoint: StrPath) -> Path:
         return Path(checkpoint).absolute()
     log.info(LICENCE)
     advice = "Or get the file in another way and give its path to --checkpoint."
-    path = cache_folder().absolute() / "stylegan" / FFHQ.url.rpartition("/")[2]
+    path = cached(FFHQ.url.rpartition("/")[2])
     if path.exists() and sha256_of(path) != FFHQ.sha256:
         raise FacevalueError(f"{path} has the wrong checksum; delete it to download it again")
     return fetch(FFHQ, path, label="Downloading StyleGAN2", advice=advice)

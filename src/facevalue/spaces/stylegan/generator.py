@@ -182,7 +182,9 @@ class Generator:
         return layer.strength * fresh.to(self.device)
 
     def _double(self, image: Tensor) -> Tensor:
-        return F.conv_transpose2d(image, self._blurs(image), stride=2, padding=1, groups=3)
+        """Upsampling by the [1, 3, 3, 1] filter is bilinear, with zeros beyond the edge."""
+        padded = F.pad(image, (1, 1, 1, 1))
+        return F.interpolate(padded, scale_factor=2, mode="bilinear")[:, :, 2:-2, 2:-2]
 
     def _blurs(self, x: Tensor) -> Tensor:
         return self._blur.repeat(x.shape[1], 1, 1, 1)

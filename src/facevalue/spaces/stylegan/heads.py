@@ -59,9 +59,9 @@ def shipped_heads() -> LatentHeads:
 
 def attach(model: TraitModel, heads: LatentHeads) -> TraitModel:
     """The model with these heads too, which are saved with it."""
-    stored: dict[str, Any] = {"traits": list(heads.traits), "network": heads.network}
-    stored |= {"weights": heads.weights.T.tolist(), "intercept": heads.intercept.tolist()}
-    return replace(model, info=model.info | {"latent": stored})
+    about = {"traits": list(heads.traits), "network": heads.network}
+    arrays = {"latent_weights": heads.weights, "latent_intercept": heads.intercept}
+    return replace(model, info=model.info | {"latent": about}, extra=model.extra | arrays)
 
 
 def own_heads(model: TraitModel) -> LatentHeads | None:
@@ -69,9 +69,8 @@ def own_heads(model: TraitModel) -> LatentHeads | None:
     if "latent" not in model.info:
         return None
     try:
-        stored = model.info["latent"]
-        traits, network = tuple(stored["traits"]), stored["network"]
-        weights, intercept = (np.array(stored[name], float).T for name in ("weights", "intercept"))
+        traits, network = tuple(model.info["latent"]["traits"]), model.info["latent"]["network"]
+        weights, intercept = model.extra["latent_weights"], model.extra["latent_intercept"]
         if weights.shape[1:] != intercept.shape or intercept.shape != (len(traits),):
             raise ValueError("its directions do not suit its traits")
     except (KeyError, TypeError, ValueError) as error:

@@ -22,7 +22,7 @@ STEPS = 200
 VERSION = 1  # of the method, so that a change to it leaves no stale latent in the cache
 
 _SAMPLES = 1000
-_RATE = 0.1  # in SD of the network's own latents
+_RATE = 0.15  # in SD of the network's own latents
 _SHARED = 0.5  # the part of the steps taken in W, before each layer may go its own way
 _PIXEL_WEIGHT = 10.0
 _SPREAD_WEIGHT = 0.01

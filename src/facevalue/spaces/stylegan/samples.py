@@ -12,8 +12,8 @@ from torch import Tensor
 from facevalue.archive import load_archive, save_archive
 from facevalue.batch import raise_if_stopped
 from facevalue.errors import FacevalueError
-from facevalue.files import cache_folder
 from facevalue.progress import progress_bar
+from facevalue.spaces.stylegan.checkpoint import cached
 from facevalue.spaces.stylegan.generator import Generator
 
 _FIRST_SEED = 3_000_000_000  # far from any that a user would generate
@@ -36,7 +36,7 @@ def described_samples(
     """
     ws = generator.mapping(generator.draw(range(_FIRST_SEED, _FIRST_SEED + count)), psi)[:, 0]
     key = hashlib.sha256(name.encode()).hexdigest()[:16]
-    path = cache_folder() / "stylegan" / generator.identity / f"samples-{key}.npz"
+    path = cached(generator.identity, f"samples-{key}.npz")
     path.parent.mkdir(parents=True, exist_ok=True)
     together = max(1, 512 // generator.resolution)
     with filelock.FileLock(path.with_suffix(".lock")):

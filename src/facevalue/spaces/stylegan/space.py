@@ -17,7 +17,7 @@ import torch
 from facevalue.batch import raise_if_stopped
 from facevalue.batch.fingerprint import stamp
 from facevalue.errors import FacevalueError, UsageError
-from facevalue.files import StrPath, cache_folder
+from facevalue.files import StrPath
 from facevalue.photos.align import align_face, ffhq_frame
 from facevalue.photos.face import Face
 from facevalue.photos.opencv import cv2
@@ -26,7 +26,7 @@ from facevalue.progress import progress_bar
 from facevalue.spaces.protocol import Draw, Picture, Sample
 from facevalue.spaces.stylegan import inversion, perceptual
 from facevalue.spaces.stylegan.blend import blend
-from facevalue.spaces.stylegan.checkpoint import locate, read_weights
+from facevalue.spaces.stylegan.checkpoint import cached, locate, read_weights
 from facevalue.spaces.stylegan.directions import Directions
 from facevalue.spaces.stylegan.frame import aligned_face
 from facevalue.spaces.stylegan.generator import NOISE_MODES, Generator, to_pixels
@@ -90,8 +90,8 @@ class StyleSpace:
         return holding_steps(weights, model.select(traits).sd)
 
     def strain(self, code: Code, step: np.ndarray) -> float:
-        """A step may be as long as the way from the average face to a typical one."""
-        return float(np.linalg.norm(step)) / float(self.generator.spread.norm())
+        """A step may go half as far as a typical face lies from the average: about 3 SD in FFHQ."""
+        return 2 * float(np.linalg.norm(step)) / float(self.generator.spread.norm())
 
     def decode(self, code: Code, step: np.ndarray | None = None, scale: float = 1) -> Picture:
         moved = step is not None and bool(step.any())
@@ -121,7 +121,7 @@ class StyleSpace:
         generator, steps = self.generator, self.options.steps
         method = f"{self.options.features} {steps} {inversion.VERSION}".encode()
         key = hashlib.sha256(method + aligned.tobytes()).hexdigest()[:32]
-        path = cache_folder() / "stylegan" / generator.identity / "latents" / f"{key}.npy"
+        path = cached(generator.identity, "latents", f"{key}.npy")
         with _inverting:
             with suppress(FacevalueError):  # absent or damaged
                 return read_latents(path)
