@@ -71,7 +71,7 @@ def read_ratings(source: TableLike | Iterable[TableLike], **reading: Unpack[Read
     table["trait"] = _one_spelling(table["trait"])
     table["rater"] = _sorted(table["rater"])
     _mark_repeats(table)
-    files = next(iter(parts)) if len(parts) == 1 else plural(len(parts), "file(s)")
+    files = PurePath(next(iter(parts))).name if len(parts) == 1 else plural(len(parts), "file(s)")
     read = f"Read {files} ({listed(layouts)}): {describe(table)}."
     return Ratings(table, (read, *notes.lines()))
 

@@ -1,6 +1,6 @@
 """Mean ratings and their reliability, once unreliable raters are left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from facevalue.errors import FacevalueError
 from facevalue.judgments.read import Ratings
 from facevalue.judgments.reading import listed, plural
+from facevalue.judgments.sheets import recode
 from facevalue.stats import reliability
 from facevalue.stats.reliability import group_means
 
@@ -23,14 +24,25 @@ class RatingsSummary:
 
 
 def summarise(
-    ratings: Ratings, *, exclude: bool = True, splits: int = 100, seed: int = 0
+    ratings: Ratings,
+    *,
+    exclude: bool = True,
+    only: Mapping[str, str] | None = None,
+    splits: int = 100,
+    seed: int = 0,
 ) -> RatingsSummary:
-    """Means take in every rating, as OMI's do; agreement between raters leaves the repeats out."""
+    """Means take in every rating, as OMI's do; agreement between raters leaves the repeats out.
+
+    `only` maps the stimuli to keep to their names. Raters are still judged on all that they rated.
+    """
     long = ratings.table
     raters, sessions = _test_retest(long)
     raters["excluded"] &= exclude
     if raters["excluded"].any():
         long = long[~np.append(raters["excluded"], False)[sessions]].reset_index(drop=True)
+    if only is not None:
+        long = long[long["stimulus"].isin(list(only))].reset_index(drop=True)
+        long["stimulus"] = recode(long["stimulus"], only.__getitem__)
     if long.empty:
         raise FacevalueError(
             "every rater's test–retest correlation is below 0, so no ratings are left; check "

@@ -1,0 +1,134 @@
+"""The sections of a report that show faces: the extremes of each trait, and edits along it."""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from facevalue.editing.editor import Editor
+from facevalue.errors import FacevalueError
+from facevalue.photos.align import align_face
+from facevalue.photos.collect import Source
+from facevalue.photos.face import Face
+from facevalue.photos.find import choose_face
+from facevalue.photos.provenance import Provenance
+from facevalue.photos.read import read_photo
+from facevalue.photos.write import encode_image
+from facevalue.progress import progress_bar
+from facevalue.reports.page import Gallery, Missing, Section, Tile
+from facevalue.reports.ratings import extremes
+from facevalue.traits.model import TraitModel, load_model
+
+GAINS = (-2.0, -1.0, 0.0, 1.0, 2.0)
+_THUMBNAIL, _EDITED, _SHOWN = 128, 448, 256  # pixels
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Pictured:
+    """Row i of each field is one face. Without `faces`, the photos are aligned already."""
+
+    means: pd.DataFrame
+    photos: Sequence[Source]
+    features: np.ndarray
+    faces: Sequence[Face] | None = None
+
+    def aligned(self, row: int, size: int) -> np.ndarray:
+        photo = self.photos[row]
+        if self.faces is not None:
+            return align_face(read_photo(photo).pixels, self.faces[row], size)
+        with Image.open(photo.path or "") as image:
+            image.thumbnail((size, size))  # decodes a JPEG at a fraction of its size
+            return np.asarray(image.convert("RGB"))
+
+    def predicted(self, trait: str) -> pd.Series:
+        """As the shipped model sees the faces."""
+        values = load_model().select([trait]).predict(self.features)[:, 0]
+        return pd.Series(values, self.means.index)
+
+
+def extreme_faces(pictured: Pictured) -> Section:
+    table = extremes(pictured.means)
+    names = table["stimulus"].unique()
+
+    def thumbnail(name: str) -> bytes:
+        pixels = pictured.aligned(pictured.means.index.get_indexer(pd.Index([name]))[0], _THUMBNAIL)
+        return encode_image(pixels, ".jpg", Provenance("aligned", "fit", {}), quality=80)
+
+    with ThreadPoolExecutor(4) as pool:
+        made = progress_bar(pool.map(thumbnail, names), label="Pictures", total=len(names))
+        images = dict(zip(names, made, strict=True))
+    rows = [
+        (
+            f"{end.capitalize()} on perceived {trait}",
+            [
+                Tile(images[row.stimulus], f"{row.mean:.3g}", row.stimulus)
+                for row in part.itertuples()
+            ],
+        )
+        for (trait, end), part in table.groupby(["trait", "end"], sort=False)
+    ]
+    caption = (
+        "The faces with the highest and the lowest mean ratings (Peterson et al., Figs. S5–S9). "
+        "Point at a face for its name."
+    )
+    return Section("Highest and lowest faces", [Gallery("extremes", rows, caption, table, size=88)])
+
+
+def edit_strips(pictured: Pictured, model: TraitModel, traits: Sequence[str]) -> Section:
+    """Two faces, each moved both ways along each trait, with nothing held."""
+    title = "Edits along each trait"
+    if not traits:
+        return Section(title, [Missing("This needs a trait that the model predicts at all.")])
+    editors = _base_faces(pictured, model)
+    if not editors:
+        return Section(title, [Missing("This needs a face that looks at the camera.")])
+    rows, numbers = [], []
+    for trait in progress_bar(traits, label="Edits"):
+        tiles = []
+        for name, editor in editors.items():
+            for gain in GAINS:
+                try:
+                    made = editor.edit(gain={trait: gain}, hold="none")
+                except FacevalueError as error:
+                    logger.info("No edit strip for %s: %s", trait, error)
+                    break
+                score = made.outcome.scores[trait]
+                small = made.image.resize((_SHOWN, _SHOWN), Image.Resampling.LANCZOS)
+                image = encode_image(small, ".jpg", made.provenance, quality=85)
+                tiles.append(Tile(image, f"β {gain:+g}: {score:.3g}".replace("+0", "0"), name))
+                numbers.append((trait, name, gain, score))
+        rows += [(f"Perceived {trait}", tiles)] if tiles else []
+    caption = (
+        "Two faces with β times a trait’s direction added, and the rating then predicted "
+        "(Peterson et al., Fig. 3). Nothing is held, so whatever goes with the trait in the raters’ "
+        "eyes moves too, stereotypes included; `edit` holds age, gender and skin colour by default."
+    )
+    table = pd.DataFrame(numbers, columns=["trait", "stimulus", "gain", "predicted"])
+    return Section(title, [Gallery("edits", rows, caption, table, size=128)])
+
+
+def _base_faces(pictured: Pictured, model: TraitModel) -> dict[str, Editor]:
+    """An unremarkable adult who faces the camera, from each half of perceived gender."""
+    shipped = load_model()
+    places = (shipped.predict(pictured.features) - shipped.mean) / shipped.sd
+    adult, gender = pictured.predicted("age") >= 22, pictured.predicted("gender")
+    order = np.lexsort([(places**2).mean(axis=1), ~adult])
+    masculine = (gender > np.clip(50, *gender.quantile([0.2, 0.8]))).to_numpy()
+    editors = {}
+    for half in (order[~masculine[order]], order[masculine[order]]):
+        for row in half[:8]:
+            photo = Source(PurePath(pictured.photos[row].name).name, pictured.aligned(row, _EDITED))
+            try:
+                if abs(choose_face(read_photo(photo)).yaw) < 12:
+                    editors[pictured.means.index[row]] = Editor(photo, model=model)
+                    break
+            except FacevalueError:
+                continue
+    return editors
