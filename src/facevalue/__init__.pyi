@@ -8,6 +8,8 @@ from .editing.editor import Editor as Editor
 from .editing.manifest import Stimuli as Stimuli
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
+from .fitting.fit import Fit as Fit
+from .fitting.fit import fit as fit
 from .fitting.ratings import ratings as ratings
 from .generation.generate import generate as generate
 from .judgments.read import read_ratings as read_ratings
