@@ -11,6 +11,7 @@ from .errors import UsageError as UsageError
 from .fitting.fit import Fit as Fit
 from .fitting.fit import fit as fit
 from .fitting.ratings import ratings as ratings
+from .fitting.reproduce import reproduce as reproduce
 from .generation.generate import generate as generate
 from .judgments.read import read_ratings as read_ratings
 from .judgments.summary import RatingsSummary as RatingsSummary
