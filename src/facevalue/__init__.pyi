@@ -34,5 +34,7 @@ from .study.new import new_study as new_study
 from .study.server import serve_study as serve_study
 from .study.status import StudyStatus as StudyStatus
 from .study.status import study_status as study_status
+from .traits.directions import residualise as residualise
+from .traits.directions import trait_similarity as trait_similarity
 from .traits.model import TraitModel as TraitModel
 from .traits.model import load_model as load_model
