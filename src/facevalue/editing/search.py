@@ -11,7 +11,7 @@ import numpy as np
 
 TOLERANCE = 0.1  # SD: a moved trait that ends further than this from its goal is limited
 
-_AIM_MOVED, _AIM_HELD = 0.05, 0.08  # SD: near enough to stop looking
+_AIM_MOVED, _AIM_HELD = 0.06, 0.1  # SD: near enough; the predictor's own noise is about 0.03
 _HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait's
 _LOOKS = 7
 _DAMPING = 0.05  # keeps a trait that hardly answers from taking all the strain

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from facevalue.photos.face import MOUTH_CORNERS
 from facevalue.photos.opencv import cv2
 from facevalue.spaces.morph.atlas import blur, ramp
 from facevalue.spaces.morph.expression import Expression, lip_gaps
 from facevalue.spaces.morph.head import GRID, Head
 from facevalue.spaces.morph.mesh import (
     EYES,
+    LIPS,
     LOWER_LIP,
     OVAL,
     UPPER_LIP,
@@ -20,6 +22,7 @@ from facevalue.spaces.morph.warp import interpolate
 
 Edges = tuple[list[int], list[int]]  # an upper and a lower row of landmarks, with the same ends
 
+_PINCH = 0.04  # the share of its width that a mouth at rest may lose
 _LIDS = 0.25  # the most that an eye's log height changes
 
 
@@ -27,6 +30,7 @@ def move_landmarks(
     head: Head, pose: Pose, change: np.ndarray, before: Expression, after: Expression
 ) -> np.ndarray:
     """The landmarks in the photo after a change of shape [478, 3]."""
+    change = _spare_mouth(change, before, after)
     change = _part_lips(pose.shape, change, before, after)
     change = _spare_eyes(pose.shape, change)
     if head.glasses:
@@ -47,6 +51,19 @@ def source_of_pixels(head: Head, moved: np.ndarray) -> np.ndarray:
     lookup = cv2.resize(flow, head.box.size)
     lookup += head.coordinates
     return lookup
+
+
+def _spare_mouth(change: np.ndarray, before: Expression, after: Expression) -> np.ndarray:
+    """The change, with the mouth narrowed by little more than the loss of a smile explains."""
+    left, right = mean_shape()[MOUTH_CORNERS, 0]
+    narrowing = -np.diff(change[MOUTH_CORNERS, 0])[0] / (right - left)
+    if narrowing <= 0:
+        return change
+    allowed = _PINCH + 0.005 * max(before.smile - max(after.smile, 35), 0)
+    x, y = (mean_shape()[:, :2] - mean_shape()[LIPS, :2].mean(axis=0)).T
+    nearness = ramp(np.hypot(x / 0.12, y / 0.07), 2.2, 1)
+    excess = narrowing - allowed * np.tanh(narrowing / allowed)
+    return change + np.outer(excess * x * nearness, (1, 0, 0))
 
 
 def _part_lips(

@@ -8,10 +8,11 @@ import numpy as np
 from facevalue.photos.face import Face
 from facevalue.photos.opencv import cv2
 from facevalue.photos.read import Photo
-from facevalue.spaces.morph.basis import BLOCKS, SMILE, load_basis
+from facevalue.spaces.morph.basis import SMILE, load_basis
 from facevalue.spaces.morph.directions import find_directions
 from facevalue.spaces.morph.expression import find_expression
 from facevalue.spaces.morph.head import Head
+from facevalue.spaces.morph.limits import strain
 from facevalue.spaces.morph.mouth import redraw_mouth
 from facevalue.spaces.morph.paint import Painter, in_own_tints
 from facevalue.spaces.morph.pose import find_pose
@@ -19,9 +20,6 @@ from facevalue.spaces.morph.reshape import move_landmarks, source_of_pixels
 from facevalue.spaces.morph.warp import resample
 from facevalue.spaces.protocol import Draw, Picture, Sample
 from facevalue.traits.model import TraitModel
-
-# The largest change of each block that still looks like a photo of the same person.
-LIMITS = {"shape": 0.009, "colour": 0.13, "detail": 0.6, "tone": 0.9, "hair": 1.4}
 
 
 class Portrait:
@@ -68,8 +66,7 @@ class MorphSpace:
         return find_directions(model, traits, features)
 
     def strain(self, code: Portrait, step: np.ndarray) -> float:
-        shares = [np.linalg.norm(step[BLOCKS[name]]) / limit for name, limit in LIMITS.items()]
-        return float(np.linalg.norm([*shares, step[SMILE] / 300], 4))
+        return strain(step)
 
     def decode(self, code: Portrait, step: np.ndarray | None = None, scale: float = 1) -> Picture:
         portrait = code.at(scale)
