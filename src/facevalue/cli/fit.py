@@ -22,7 +22,7 @@ from facevalue.cli.ratings import FILE, print_table, reading
 @click.option(
     "--folds",
     type=FILE,
-    help="A table of stimulus and person, to keep each person in one fold; or of stimulus and fold.",
+    help="A table of stimulus and fold; or of stimulus and person, to keep each in one fold.",
 )
 @click.option("--scores", type=FILE, help="The printed table, unrounded.")
 @click.option("--predictions", type=FILE, help="Each face as predicted from the other folds.")

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,7 @@ class RatedFaces:
 
 
 def match_ratings(ratings: Ratings, photos: Sequence[Source]) -> tuple[Ratings, dict[str, int]]:
-    """Each stimulus's place among the photos, and the ratings with notes on those that have none."""
+    """The ratings, with notes on what did not match, and each stimulus's place among the photos."""
     ids, names = list(ratings.table["stimulus"].cat.categories), [photo.name for photo in photos]
     places = match_photos(ids, names)
     if not places:
@@ -51,10 +52,8 @@ def match_ratings(ratings: Ratings, photos: Sequence[Source]) -> tuple[Ratings, 
             f"Left out {plural(len(unrated), 'photo(s)')} with no ratings: {listed(unrated)}."
         )
     example = next(iter(places))
-    notes.insert(
-        0,
-        f"Matched {plural(len(rated), 'photo(s)')}, such as {names[places[example]]} to '{example}'.",
-    )
+    pair = f"{PurePath(names[places[example]]).name} to '{example}'"
+    notes.insert(0, f"Matched {plural(len(rated), 'photo(s)')}, such as {pair}.")
     for note in (*ratings.notes, *notes):
         logger.info("%s", note)
     _check_count(len(rated), "photos have ratings")

@@ -125,7 +125,8 @@ def curve_table(
     """The three learning curves (Peterson et al., Fig. S11): `curve, size, trait, r2`."""
     per_face = summary.traits["ratings_per_face"][means.columns]
     most = int(per_face.median())
-    counts = sorted({max(round(most * step / 6), 1) for step in range(1, 7)}) if most > 1 else []
+    steps = np.linspace(most / 6, most, 6) if most <= 60 else np.geomspace(2, most, 8)
+    counts = sorted({max(round(step), 1) for step in steps}) if most > 1 else []
     sampled = sampled_means(summary, means, dict.fromkeys(means, counts), samples, seed)
     points = learning_curves(
         features,

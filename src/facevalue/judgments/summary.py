@@ -125,17 +125,17 @@ def _test_retest(long: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def _notes(raters: pd.DataFrame, means: pd.DataFrame, exclude: bool) -> Iterator[str]:
-    def named(rows: pd.DataFrame) -> str:
+    def named(rows: pd.DataFrame, most: int) -> str:
         if raters["rater"].is_unique:
-            return listed(rows["rater"])
-        return listed(f"{row.rater} (on {row.trait})" for row in rows.itertuples())
+            return listed(rows["rater"], most)
+        return listed((f"{row.rater} (on {row.trait})" for row in rows.itertuples()), most)
 
     low = raters[reliability.is_excluded(raters["retest"])]
     if len(low):
         yield (
             f"{'Excluded' if exclude else 'Kept'} {low['rater'].nunique():,} of "
             f"{plural(raters['rater'].nunique(), 'rater(s)')} whose test–retest correlation is "
-            f"below 0: {named(low)}."
+            f"below 0: {named(low, 20)}."
         )
     elif raters["retest"].notna().any():
         yield "Nobody was excluded: no test–retest correlation is below 0."
@@ -143,7 +143,7 @@ def _notes(raters: pd.DataFrame, means: pd.DataFrame, exclude: bool) -> Iterator
         yield "Nobody was excluded: test–retest needs 3 or more repeats from a rater."
     flat = raters[(raters["sd"] < 1e-9) & (raters["ratings"] >= 10)]
     if len(flat):
-        yield f"Kept, though they gave every stimulus the same rating: {named(flat)}."
+        yield f"Kept, though they gave every stimulus the same rating: {named(flat, 3)}."
     if lost := [trait for trait in raters["trait"].unique() if trait not in means]:
         yield f"No rater is left for {listed(lost)}."
     if len(means) > 1 and (same := list(means.columns[means.max() - means.min() < 1e-9])):

@@ -1,5 +1,6 @@
 """The sections of a report that show faces: the extremes of each trait, and edits along it."""
 
+import itertools
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from facevalue.editing.editor import Editor
+from facevalue.editing.editor import Edit, Editor
 from facevalue.errors import FacevalueError
 from facevalue.photos.align import align_face
 from facevalue.photos.collect import Source
@@ -24,8 +25,8 @@ from facevalue.reports.page import Gallery, Missing, Section, Tile
 from facevalue.reports.ratings import extremes
 from facevalue.traits.model import TraitModel, load_model
 
-GAINS = (-2.0, -1.0, 0.0, 1.0, 2.0)
-_THUMBNAIL, _EDITED, _SHOWN = 128, 448, 256  # pixels
+SHIFTS = (-1.0, -0.5, 0.0, 0.5, 1.0)  # SD
+_THUMBNAIL, _EDITED, _SHOWN = 128, 448, 320  # pixels
 
 logger = logging.getLogger(__name__)
 
@@ -90,28 +91,33 @@ def edit_strips(pictured: Pictured, model: TraitModel, traits: Sequence[str]) ->
     if not editors:
         return Section(title, [Missing("This needs a face that looks at the camera.")])
     rows, numbers = [], []
-    for trait in progress_bar(traits, label="Edits"):
-        tiles = []
-        for name, editor in editors.items():
-            for gain in GAINS:
-                try:
-                    made = editor.edit(gain={trait: gain}, hold="none")
-                except FacevalueError as error:
-                    logger.info("No edit strip for %s: %s", trait, error)
-                    break
-                score = made.outcome.scores[trait]
-                small = made.image.resize((_SHOWN, _SHOWN), Image.Resampling.LANCZOS)
-                image = encode_image(small, ".jpg", made.provenance, quality=85)
-                tiles.append(Tile(image, f"β {gain:+g}: {score:.3g}".replace("+0", "0"), name))
-                numbers.append((trait, name, gain, score))
-        rows += [(f"Perceived {trait}", tiles)] if tiles else []
+    for trait, name in progress_bar(list(itertools.product(traits, editors)), label="Edits"):
+        try:
+            edits = [editors[name].edit({trait: shift}, hold="none") for shift in SHIFTS]
+        except FacevalueError as error:
+            logger.info("No edit strip for %s: %s", trait, error)
+            continue
+        rows.append((f"Perceived {trait}", [_tile(made, trait, name) for made in edits]))
+        numbers += [
+            (trait, name, shift, made.outcome.reached[trait], made.outcome.scores[trait])
+            for shift, made in zip(SHIFTS, edits, strict=True)
+        ]
     caption = (
-        "Two faces with β times a trait’s direction added, and the rating then predicted "
-        "(Peterson et al., Fig. 3). Nothing is held, so whatever goes with the trait in the raters’ "
-        "eyes moves too, stereotypes included; `edit` holds age, gender and skin colour by default."
+        "Two faces moved along each trait’s direction by up to 1 SD, or as far as they stay "
+        "believable, with the shift reached and the predicted rating (Peterson et al., Fig. 3). "
+        "Nothing is held, so whatever goes with the trait in the raters’ eyes moves too, "
+        "stereotypes included. The edit command holds age, gender and skin colour by default."
     )
-    table = pd.DataFrame(numbers, columns=["trait", "stimulus", "gain", "predicted"])
-    return Section(title, [Gallery("edits", rows, caption, table, size=128)])
+    table = pd.DataFrame(numbers, columns=["trait", "stimulus", "asked", "reached", "predicted"])
+    return Section(title, [Gallery("edits", rows, caption, table, size=180)])
+
+
+def _tile(made: Edit, trait: str, name: str) -> Tile:
+    shift, score = made.outcome.reached[trait], made.outcome.scores[trait]
+    label = f"{shift:+z.1f} SD" if made.outcome.asked[trait] else "unchanged"
+    small = made.image.resize((_SHOWN, _SHOWN), Image.Resampling.LANCZOS)
+    image = encode_image(small, ".jpg", made.provenance, quality=85)
+    return Tile(image, f"{label} ({score:.3g})".replace("-", "−"), name)
 
 
 def _base_faces(pictured: Pictured, model: TraitModel) -> dict[str, Editor]:

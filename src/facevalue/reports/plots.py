@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, ScalarFormatter
+from matplotlib.ticker import LogLocator, NullLocator
 
 from facevalue.reports.style import (
     BLUE,
@@ -38,7 +38,9 @@ def performance(scores: pd.DataFrame, others: Mapping[str, str] | None = None) -
             start = scores["r2"].clip(lower=0)
             axes.barh(rows, gap, 0.68, start, color=PALE, label="shortfall to the noise ceiling")
             marker = {"marker": "D", "s": 15, "edgecolors": "white", "linewidths": 0.5}
-            axes.scatter(scores["reliability"], rows, c=RED, label="split-half r²", **marker)
+            axes.scatter(
+                scores["reliability"], rows, c=RED, label="split-half r²", clip_on=False, **marker
+            )
         for column, label in (others or {}).items():
             marker = {"s": 20, "edgecolors": INK, "linewidths": 0.6}
             axes.scatter(scores[column], rows, c="white", label=label, **marker)
@@ -147,9 +149,11 @@ def learning_curves(table: pd.DataFrame) -> Figure:
             mean = by_size.mean()[by_size.size() == len(ranked)]
             if many:
                 axes.plot(mean.index, mean, color=INK, linewidth=2)
-            if curve == "dimensions":
+            if curve == "dimensions" or points["size"].max() > 25 * points["size"].min():
                 axes.set_xscale("log")
-                axes.xaxis.set(major_formatter=ScalarFormatter(), minor_locator=NullLocator())
+                ticks = LogLocator(subs=(1, 3) if points["size"].max() < 1000 else (1,))
+                axes.xaxis.set(major_locator=ticks, minor_locator=NullLocator())
+                axes.xaxis.set_major_formatter("{x:g}")
             else:
                 axes.set_xlim(left=0)
                 axes.locator_params("x", nbins=5, integer=True)

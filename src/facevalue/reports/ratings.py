@@ -62,7 +62,7 @@ def extremes(means: pd.DataFrame, count: int = 10) -> pd.DataFrame:
 
 def extremes_section(means: pd.DataFrame) -> Section:
     ends = extremes(means).groupby(["trait", "end"], sort=False)["stimulus"].agg(", ".join)
-    caption = "The stimuli with the highest and lowest means. `fit --report` shows their photos."
+    caption = "The stimuli with the highest and lowest means. The report of a fit shows them."
     return Section("Highest and lowest faces", [Table("extremes", ends.reset_index(), caption)])
 
 
