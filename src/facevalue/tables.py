@@ -73,9 +73,11 @@ def to_frame(rows: Iterable[Row], columns: Columns) -> "pd.DataFrame":
 
 def as_text(value: Any, column: object = None) -> Any:
     """Keep a spreadsheet from running a cell as a formula. A path stays a path to its file."""
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
-        return ("./" if column in _PATH_COLUMNS else "'") + value
-    return value
+    if not isinstance(value, str):
+        return value
+    if value.startswith(_FORMULA_STARTS):
+        value = ("./" if column in _PATH_COLUMNS else "'") + value
+    return value.replace("\r\n", "\n").replace("\r", "\n")  # a bare return would go unquoted
 
 
 def _write_parquet(rows: Iterable[Row], columns: Columns, path: Path) -> None:

@@ -15,9 +15,10 @@ from facevalue.photos.read import Photo
 
 _REACH = 15  # the detector finds faces down to 1/15 of the view that it is given
 _FINEST_VIEW = 1300  # pixels, so that a face of 100 is found in a photo of any size
-_SURE = 0.9  # a detector score that an upside-down face hardly ever gets
-_SETTLED = 0.012  # how far a good mesh moves when it is fitted again, in face heights
-_LEAST_MERIT, _DRIFT_COST, _TURN_COST = 0.55, 4.0, 0.04  # merit is a score less these costs
+_SURE = 0.9  # a detector score that needs no second look
+_LEAST_MERIT, _CLEAR_MERIT = 0.55, 0.82
+_DRIFT_COST = 5.0  # per face height that the mesh moves when it is fitted again
+_TURN_COST = 0.03  # most photos are the right way up
 _MESH_MARGIN = 1.5  # the mesh was trained on crops of this many face widths
 _TURNS = (0.0, math.pi / 2, -math.pi / 2, math.pi)
 
@@ -118,34 +119,39 @@ def _detect(pyramid: Pyramid, view: Frame) -> list[_Detection]:
 def _landmark(pyramid: Pyramid, candidate: _Detection) -> Face | None:
     """Confirm a candidate, settle which way is up, and fit the mesh.
 
-    The detector also fires, a little more weakly, on faces that are upside down, and the mesh
-    then wanders. So unless both are sure, each quarter turn gets a view and the best one wins.
+    The detector also fires, a little more weakly, on a face that is upside down, and the mesh then
+    tends to wander. So the candidate competes with its opposite and, in doubt, with quarter turns.
     """
+    frame = candidate.frame
+    base = round(frame.angle / (math.pi / 4)) * math.pi / 4
+    same = [candidate] if candidate.score >= _SURE else _look(pyramid, frame, base)
     best, merit = None, _LEAST_MERIT
-    for found in _views(pyramid, candidate):
-        first = _mesh(pyramid, replace(found.frame, side=found.frame.side * _MESH_MARGIN))
-        # A second fit, framed by the first, hardly depends on where the detector put its box.
-        if first is None or (face := refind_face(pyramid, first)) is None:
-            continue
-        drift = np.linalg.norm((face.landmarks - first.landmarks)[:, :2], axis=1).mean() / face.size
-        if found.score >= _SURE and drift < _SETTLED:
-            return face
-        this = found.score - _DRIFT_COST * drift - (_TURN_COST if abs(face.roll) > 60 else 0)
-        if this > merit:
-            best, merit = face, this
+    for turns in ([math.pi], [math.pi / 2, -math.pi / 2]):
+        rivals = same + [each for turn in turns for each in _look(pyramid, frame, base + turn)]
+        for found in sorted(rivals, key=lambda found: -found.score):
+            if found.score > merit and (fitted := _fit(pyramid, found)) and fitted[1] > merit:
+                best, merit = fitted
+        if merit >= _CLEAR_MERIT:
+            break
+        same = []
     return best
 
 
-def _views(pyramid: Pyramid, candidate: _Detection) -> Iterator[_Detection]:
-    """The candidate if it is sure, then what is found there in a roomy view at each turn."""
-    frame = candidate.frame
-    if candidate.score >= _SURE:
-        yield candidate
-    tilt = frame.angle if abs(math.sin(2 * frame.angle)) > 0.7 else 0.0
-    for turn in _TURNS:
-        for found in _detect(pyramid, replace(frame, side=5.5 * frame.side, angle=tilt + turn)):
-            if math.dist((found.frame.x, found.frame.y), (frame.x, frame.y)) < 0.6 * frame.side:
-                yield found
+def _look(pyramid: Pyramid, frame: Frame, angle: float) -> list[_Detection]:
+    """What the detector finds at this place in a roomy view from this angle."""
+    found = _detect(pyramid, replace(frame, side=5.5 * frame.side, angle=angle))
+    near = 0.6 * frame.side
+    return [each for each in found if math.dist(each.frame.centre, frame.centre) < near]
+
+
+def _fit(pyramid: Pyramid, found: _Detection) -> tuple[Face, float] | None:
+    """The face and its merit: the detector's score, less what makes the fit doubtful."""
+    first = _mesh(pyramid, replace(found.frame, side=found.frame.side * _MESH_MARGIN))
+    # A second fit, framed by the first, hardly depends on where the detector put its box.
+    if first is None or (face := refind_face(pyramid, first)) is None:
+        return None
+    drift = np.linalg.norm((face.landmarks - first.landmarks)[:, :2], axis=1).mean() / face.size
+    return face, found.score - _DRIFT_COST * drift - (_TURN_COST if abs(face.roll) > 60 else 0)
 
 
 def _mesh(pyramid: Pyramid, frame: Frame) -> Face | None:
@@ -164,6 +170,6 @@ def _mesh_frame(face: Face) -> Frame:
 def _is_known(frame: Frame, faces: list[Face]) -> bool:
     """Whether the frame's centre lies on a face already found."""
     return any(
-        math.dist((frame.x, frame.y), face.landmarks[:, :2].mean(axis=0)) < 0.4 * face.size
+        math.dist(frame.centre, face.landmarks[:, :2].mean(axis=0)) < 0.4 * face.size
         for face in faces
     )

@@ -20,6 +20,10 @@ class Frame:
     side: float
     angle: float = 0.0
 
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x, self.y
+
     def matrix(self, size: float) -> np.ndarray:
         """The 2 × 3 map from the frame, drawn `size` pixels wide, to the photo."""
         cos, sin = math.cos(self.angle), math.sin(self.angle)
