@@ -23,6 +23,7 @@ from .latents.predict import latent_directions as latent_directions
 from .latents.predict import rate_latents as rate_latents
 from .photos.collect import PhotoList as PhotoList
 from .photos.collect import Source as Source
+from .photos.provenance import Inspection as Inspection
 from .photos.provenance import inspect as inspect
 from .rating.rate import expected_error as expected_error
 from .rating.rate import rate as rate
