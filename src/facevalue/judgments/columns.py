@@ -182,7 +182,11 @@ def stack(
             source = repeat_marks(sheet, source) if role == "repeat" else sheet.text(source)
         if source is not None:
             long[role] = source.array.take(rows)
-    used = {*across, *(source for source in down.values() if isinstance(source, str))}
+    roles = {column: role for role, column in down.items() if isinstance(column, str)}
+    roles |= dict.fromkeys(across if len(across) == 1 and labels.empty else (), "rating")
+    if renamed := [f"{role} from '{c}'" for c, role in roles.items() if key(c) not in (role, "")]:
+        notes.say(f"Took the {listed(renamed)}.")
+    used = {*across, *roles}
     for column in sheet.columns:
         if column not in used and key(column):
             name = f"{column} (original)" if column.casefold() in CANONICAL else column

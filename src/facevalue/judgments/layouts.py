@@ -27,11 +27,10 @@ def read_plain(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.Da
 
     down = {role: find_column(sheet, role, reading) for role in ("trait", "rater", "repeat")}
     down["stimulus"] = stimulus
-    if rating:
-        return "long", stack(sheet, {rating: trait_label(rating, down)}, down, reading, notes)
-
-    columns = _rating_columns(sheet, down)
-    layout = layout or _tell_layout(sheet, columns, down)
+    columns = [rating] if rating else _rating_columns(sheet, down)
+    if words.IMAGE_SUFFIX.search(stimulus) or (len(columns) == 1 and columns[0].isdecimal()):
+        raise sheet.error("its first row is data; add a header, such as stimulus,rating")
+    layout = "long" if rating else layout or _tell_layout(sheet, columns, down)
     if layout == "transposed":
         columns = [column for column in columns if not is_a(words.SUMMARY, column)]
         labelled = [column for column in columns if _has_id(column)]
@@ -123,7 +122,7 @@ def _rating_columns(sheet: Sheet, down: dict[str, str | None]) -> list[str]:
     columns = [
         column
         for column in others
-        if (column.isdecimal() or not is_a(words.BOOKKEEPING, column) or _is_symbol(column))
+        if (not is_a(words.BOOKKEEPING, column) or _is_symbol(column))
         and not words.SPREAD.fullmatch(column)
         and key(column) != "id"
         and is_numeric(sheet, column)

@@ -26,7 +26,7 @@ WEAK_ROLES = {
     "rater": _any_of("user(id)? (run|session|response|assignment)id sub subid"),
 }
 BOOKKEEPING = _any_of(
-    r"\d* unnamed\d* x index row rt(ms)? (reaction|response)time(ms)? time(stamp|elapsed)? date "
+    r"(unnamed\d*)? x index row rt(ms)? (reaction|response)time(ms)? time(stamp|elapsed)? date "
     "duration.* trial(index|number|num|no|n|id)? block order session fold"
 )
 SPREAD = re.compile(r"(.*[ _.(-])?(n|sd|se|sem|std|var|count|ci)\)?|(n|sd|se|num)[ _.-].*", re.I)
