@@ -20,10 +20,10 @@ _SIZE = 224
 _MEAN, _SD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
-def judge(faces: Iterable[np.ndarray]) -> pd.DataFrame:
-    """The 34 traits of each face, on the rating scale."""
+def judge(faces: Iterable[np.ndarray], without: Iterable[int] = ()) -> pd.DataFrame:
+    """The 34 traits of each face, on the rating scale, by a judge who never saw these stimuli."""
     features = np.array([_features(face) for face in faces])
-    return pd.DataFrame(_ridge().predict(features), columns=omi.means().columns)
+    return pd.DataFrame(_ridge(frozenset(without)).predict(features), columns=omi.means().columns)
 
 
 def identities(faces: Iterable[np.ndarray]) -> np.ndarray:
@@ -40,9 +40,10 @@ def _omi_faces() -> Iterable[np.ndarray]:
 
 
 @functools.cache
-def _ridge() -> Ridge:
+def _ridge(without: frozenset[int]) -> Ridge:
     features = _kept("omi-features", lambda: np.array([_features(face) for face in _omi_faces()]))
-    return fit_ridge(features, omi.means().to_numpy())
+    seen = ~omi.means().index.isin(without)
+    return fit_ridge(features[seen], omi.means().to_numpy()[seen])
 
 
 def _features(face: np.ndarray) -> np.ndarray:

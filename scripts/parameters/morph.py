@@ -7,7 +7,7 @@ from parameters.morph_basis import build_basis
 from parameters.morph_lines import fit_folds, fit_wrinkles
 from parameters.morph_measure import measure
 from parameters.morph_mesh import build_mesh
-from parameters.morph_response import build_response, try_steps
+from parameters.morph_response import build_response
 from parameters.morph_teeth import fit_teeth
 
 from facevalue import omi
@@ -30,7 +30,7 @@ def build() -> None:
     ratings = omi.means().loc[list(faces)]
     build_basis(measures, ratings)
     _build_textures(faces, ratings)
-    build_response(*try_steps(faces))
+    build_response(faces)
 
 
 def _build_textures(faces: dict[int, Face], ratings: pd.DataFrame) -> None:

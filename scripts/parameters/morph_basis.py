@@ -61,6 +61,7 @@ def build_basis(measures: list[Measures], ratings: pd.DataFrame) -> None:
         arrays[name] = np.concatenate([path, patterns])
         codes.append(rest @ (patterns * weights).T / weights.sum())
     codes += [stacked(name) - stacked(name).mean(axis=0) for name in ("tone", "hair")]
+    codes += [scores["age"], _stubble(blocks["detail"][0], plain)]
 
     unit = abs(arrays["colour"]).max(axis=1, keepdims=True).astype(np.float32) / 127
     arrays = {
@@ -82,6 +83,14 @@ def _fit_smile(shapes: np.ndarray, happy: np.ndarray) -> np.ndarray:
     axes = np.linalg.svd(shapes - shapes.mean(axis=0), full_matrices=False)[2][:20]
     ridge = fit_ridge(1000 * shapes @ axes.T, happy[:, None])
     return np.append(1000 * axes.T @ ridge.weights, ridge.intercept)
+
+
+def _stubble(detail: np.ndarray, plain: np.ndarray) -> np.ndarray:
+    """How much more fine detail each face has where a beard grows than elsewhere."""
+    beard = fold(cv2.resize(zones().beard, (DETAIL_SIZE, DETAIL_SIZE)))
+    inside, outside = ((plain * zone).ravel() for zone in (beard, 1 - beard))
+    stubble = detail[:, ::3] @ (inside / inside.sum() - outside / outside.sum())
+    return stubble - stubble.mean()
 
 
 def _unlit(measures: Measures, paint: np.ndarray) -> np.ndarray:

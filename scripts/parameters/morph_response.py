@@ -14,37 +14,43 @@ from facevalue.photos.face import Face
 from facevalue.photos.find import refind_face
 from facevalue.photos.read import read_photo
 from facevalue.spaces.morph.basis import BLOCKS, LENGTH, SMILE, load_basis
-from facevalue.spaces.morph.directions import natural_slopes
+from facevalue.spaces.morph.directions import kind_of_face, natural_slopes
 from facevalue.spaces.morph.space import MorphSpace, Portrait
 from facevalue.stats.ridge import fit_ridge
 from facevalue.traits.features import face_features
 from facevalue.traits.model import load_model
 from facevalue.traits.reference import reference_features
 
-_FACES, _STEPS = 160, 8  # each step is tried forwards and backwards
+_FACES, _STEPS = 200, 7  # each step is tried forwards and backwards
 _SMILE_SIZE = 5
-_SIZES = {"shape": 0.003, "colour": 0.05, "detail": 0.2, "tone": 0.07, "hair": 0.25}
+_SIZES = {"shape": 0.004, "colour": 0.07, "detail": 0.25, "tone": 0.08, "hair": 0.3}
+_SIZES |= {"ageing": 0.9, "stubble": 0.25}
+_KIND_WEIGHTS = (1, 0.5, 0.3)  # the ridge shrinks what depends on gender and age the more
 
 
-def build_response(steps: np.ndarray, changes: np.ndarray) -> None:
-    unit = np.full(LENGTH, _SMILE_SIZE, float)
-    for name, block in BLOCKS.items():
-        unit[block] = _SIZES[name]
-    response = fit_ridge(steps / unit, changes).weights / unit[:, None]
-    arrays, info = {"response": response.astype(np.float32)}, {"traits": load_model().traits}
-    save_archive(PARAMETERS / "morph-response.npz", "morph response", arrays, info)
-
-
-def try_steps(faces: dict[int, Face]) -> tuple[np.ndarray, np.ndarray]:
-    """Steps [n, LENGTH], and the change of every trait that each made, in SD."""
+def build_response(faces: dict[int, Face]) -> None:
     stimuli = np.random.default_rng(0).choice(list(faces), _FACES, replace=False)
     with ThreadPoolExecutor(2) as pool:
         tried = list(pool.map(lambda stimulus: _try_on(stimulus, faces[stimulus]), stimuli))
-    steps, changes = zip(*tried, strict=True)
-    return np.concatenate(steps), np.concatenate(changes)
+    steps, changes = (np.concatenate(each) for each in zip(*tried, strict=True))
+    _save_response(stimuli.repeat(_STEPS), steps, changes)
+
+
+def _save_response(stimuli: np.ndarray, steps: np.ndarray, changes: np.ndarray) -> None:
+    unit = np.full(LENGTH, _SMILE_SIZE, float)
+    for name, block in BLOCKS.items():
+        unit[block] = _SIZES[name]
+    scales = np.outer(_KIND_WEIGHTS, 1 / unit)  # [3, LENGTH]
+    kinds = kind_of_face(reference_features()[stimuli - 1])
+    design = (kinds[:, :, None] * steps[:, None] * scales).reshape(len(steps), -1)
+    weights = fit_ridge(design, changes, groups=stimuli).weights.reshape(*scales.shape, -1)
+    arrays = {"response": (weights * scales[..., None]).astype(np.float32)}
+    info = {"traits": load_model().traits}
+    save_archive(PARAMETERS / "morph-response.npz", "morph response", arrays, info)
 
 
 def _try_on(stimulus: int, face: Face) -> tuple[np.ndarray, np.ndarray]:
+    """Steps [n, LENGTH], and the change of every trait that each made, in SD."""
     model, codes, rng = load_model(), load_basis().codes, np.random.default_rng(stimulus)
     portrait = Portrait(read_photo(omi.images([stimulus])[0]).pixels, face)
     traits = ["age", "gender", "skin-color", "weight", "attractive"]

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from facevalue.cli import edit_options, options
+from facevalue.cli import edit_options, inversion_options, options
 
 
 @click.command("edit")
@@ -22,17 +22,7 @@ from facevalue.cli import edit_options, options
 @edit_options.mask
 @options.model
 @edit_options.checkpoint
-@click.option(
-    "--invert-steps",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="With --checkpoint: how long to search for the photo's latent vector.",
-)
-@click.option(
-    "--invert-with",
-    metavar="MODEL",
-    help="With --checkpoint: the hub model whose features that search matches.",
-)
+@inversion_options.inversion
 @options.spread
 def command(photos: list[Any], output: str, **settings: Any) -> None:
     """Change the impression that a face makes.

@@ -11,7 +11,6 @@ from PIL import Image
 from facevalue.batch import raise_if_stopped, run_batch
 from facevalue.editing.editor import Edit, Editor
 from facevalue.editing.manifest import (
-    MANIFEST,
     Stimuli,
     manifest_columns,
     manifest_row,
@@ -73,7 +72,7 @@ def edit(
     request = parse_request(traits, shift=shift, target=target, gain=gain, hold=hold)
     if not request.moved:
         raise UsageError("say what to change with --shift, --target or --gain")
-    if checkpoint is None and (invert_steps or invert_with):
+    if checkpoint is None and (invert_steps, invert_with) != (None, None):
         raise UsageError("--invert-steps and --invert-with need a --checkpoint")
     sources = list(collect(photos))
     options: dict[str, Any] = {"face": face, "align": align, "mask": mask}
@@ -95,7 +94,7 @@ def edit(
         items,
         failed=lambda item, reason: _failure(f"{item[0].name}: {reason}"),
         label="Editing",
-        resume=folder and folder / MANIFEST,
+        resume=folder,
         settings=[request, options, traits, space.name],
         wrote=lambda report: [Path(folder or "", row["file"]) for row in report["rows"]],
         workers=workers,

@@ -12,11 +12,12 @@ import numpy as np
 TOLERANCE = 0.1  # SD: a moved trait that ends further than this from its goal is limited
 
 _AIM_MOVED, _AIM_HELD = 0.06, 0.1  # SD: near enough; the predictor's own noise is about 0.03
+_WEARY = 1.5  # how much less near will do, once three looks are spent
 _HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait's
 _LOOKS = 7
 _DAMPING = 0.05  # keeps a trait that hardly answers from taking all the strain
-_PRICE_OF_MISSING = 0.1  # SD
-_PRICE_OF_STRAIN = 0.03  # SD: of two faces as near the goal, the less changed is better
+_PRICE_OF_STRAIN = 0.12  # SD: of two faces that miss the goal alike, the less changed is better
+_LITTLE = 0.3  # SD
 
 
 @dataclass(frozen=True)
@@ -42,22 +43,28 @@ def search(
 
     def cost(look: _Look) -> float:
         error = abs(look.shifts - goal)
-        missed = _PRICE_OF_MISSING * (error[~held] > TOLERANCE).sum()
-        return weight @ error + missed + _PRICE_OF_STRAIN * strain(look.gains)
+        missed = (error[~held] > TOLERANCE).any()
+        return weight @ error + missed * _PRICE_OF_STRAIN * (1 + strain(look.gains) ** 2)
 
-    for _ in range(_LOOKS):
+    for number in range(_LOOKS):
         last = looks[-1]
-        if (abs(last.shifts - goal) <= aim).all():
+        if (abs(last.shifts - goal) <= aim * (_WEARY if number > 2 else 1)).all():
             return last.gains
         gains = _next_gains(last, looks[0].shifts, slopes, goal, weight, strain)
         stride = gains - last.gains
-        if (abs(slopes @ stride) <= aim / 3).all():
+        if (abs(slopes @ stride) <= aim / 2).all():
             break  # at the limit, with nothing left to correct
         looks.append(_Look(gains, measure(gains)))
         surprise = looks[-1].shifts - last.shifts - slopes @ stride
         # A short stride mostly measures the predictor's noise, so it teaches less.
-        slopes += np.outer(surprise, stride) / (stride @ stride + 0.05**2)
+        slopes += np.outer(surprise, stride) / (stride @ stride + 0.08**2)
         np.fill_diagonal(slopes, np.diagonal(slopes).clip(0.15, None))
+
+    # Where the limit brought little, most of that little may come for much less.
+    furthest = min(looks[1:] or looks, key=cost)
+    gained = abs(furthest.shifts - looks[0].shifts)[~held].max()
+    if gained < _LITTLE and strain(furthest.gains) > 0.9:
+        looks.append(_Look(0.6 * furthest.gains, measure(0.6 * furthest.gains)))
     return min(looks, key=cost).gains
 
 

@@ -53,10 +53,13 @@ def zones() -> Zones:
         ]
     )
     inner = region([OVAL], -0.035, 0.012) * (1 - features)
+    # The colours of throat, forehead and temples tell mostly of collars and of hair's shadows.
+    telling = (0.6 + 0.4 * region([OVAL], -0.02, 0.012)) * (0.3 + 0.7 * ramp(v, 0.31, 0.39))
+    telling *= 1 - 0.7 * ramp(side, 0.18, 0.24) * ramp(v, 0.68, 0.56)
     lids = blob(0.125, 0.44, 0.095, 0.04)
     cheek = blob(0.15, 0.72, 0.11, 0.15) * (1 - blob(0, 0.72, 0.1, 0.13))
     return Zones(
-        paint=face * (1 - openings) * (0.6 + 0.4 * region([OVAL], -0.02, 0.012)),
+        paint=face * (1 - openings) * telling,
         core=region([OVAL], -0.05, 0.015) * ramp(v, 0.35, 0.39),
         plain=face * (1 - features),
         cheeks=np.maximum(blob(0.13, 0.59, 0.06, 0.05), blob(0, 0.54, 0.035, 0.06)),

@@ -1,7 +1,7 @@
 """The fitted morphable model: what each number of a step does to a face.
 
-A step is one number for the smile, and then the blocks in `BLOCKS`. A block's numbers weigh
-patterns of root mean square 1, so their length is the size of the change in its own unit.
+A step is one number for the smile, and then the blocks in `BLOCKS`. The first three weigh
+patterns of root mean square 1, so their length is the size of the change in their own unit.
 """
 
 import functools
@@ -20,8 +20,10 @@ BLOCKS = {
     "detail": slice(89, 105),  # in log amplitude
     "tone": slice(105, 108),
     "hair": slice(108, 111),
+    "ageing": slice(111, 112),  # wrinkles and grey hair, in SD of perceived age
+    "stubble": slice(112, 113),  # in log amplitude
 }
-LENGTH = 111
+LENGTH = 113
 KNOTS = (15, 35, 55, 75, 90)  # smiles between which expression runs straight
 DETAIL_SIZE = 80
 
@@ -41,6 +43,19 @@ class Basis:
 
     def shape_change(self, expression: np.ndarray, step: np.ndarray) -> np.ndarray:
         return _blend(self.shape, expression, step[BLOCKS["shape"]]).reshape(-1, 3)
+
+    def shape_code(self, departure: np.ndarray) -> np.ndarray:
+        """The numbers of the shape block that come nearest a departure from the mean shape."""
+        patterns = self.shape[len(KNOTS) + 1 :]
+        return patterns @ departure.ravel() / departure.size
+
+    def colour_means(self, zone: np.ndarray) -> np.ndarray:
+        """How much each number of a step changes the mean log colour of a zone, [LENGTH, 3]."""
+        weights = zone[:, : atlas.SIZE // 2].ravel()[self.painted]
+        means = np.zeros((LENGTH, 3))
+        patterns = self.colour[len(KNOTS) + 1 :].reshape(-1, len(weights), 3)
+        means[BLOCKS["colour"]] = weights @ patterns / weights.sum()
+        return means
 
     def colour_change(self, expression: np.ndarray, step: np.ndarray) -> np.ndarray:
         half = np.zeros((atlas.SIZE, atlas.SIZE // 2, 3), np.float32)

@@ -11,6 +11,7 @@ import numpy as np
 
 from facevalue.archive import load_archive
 from facevalue.files import PARAMETERS
+from facevalue.spaces.morph.atlas import ramp, zones
 from facevalue.spaces.morph.basis import BLOCKS, LENGTH, SMILE, load_basis
 from facevalue.spaces.morph.limits import allowance
 from facevalue.traits.model import TraitModel, load_model
@@ -22,26 +23,43 @@ _LIKENESS = {"age": 1.0, "gender": 1.0, "skin-color": 1.6}
 _OWN_LIKENESS = {"age": 0.4, "gender": 0, "skin-color": 0}
 _FLOOR = 0.03  # the weight of the least alike face, which keeps a rare kind of face from guessing
 
-# Skin and hair change colour, and a face smiles, only for a trait that goes with that.
-_FREEDOM = {"shape": 1, "colour": 1, "detail": 1, "tone": 0.02, "hair": 0.05}
+# The ways in which the difference may be made up: any believable change of a block, and more of
+# what goes with the trait. So only a trait that goes with a smile, or with stubble, gets any.
+_ANY_CHANGE = {"shape": 1, "colour": 1, "detail": 1, "tone": 0.02, "hair": 0.1}
 _MORE_OF_THE_SAME = {"shape": 4, "colour": 2, "detail": 4, "tone": 8, "hair": 4}
-_MORE_SMILE = 3
+_MORE_OF_THE_SAME |= {"ageing": 4, "stubble": 6}
+_MORE_SMILE = 2
 _FAINT = 0.2  # SD per unit of strain: a trait that answers less is not made up in full
+_GUARD = 15  # a guarded change of 1 in log colour counts as this many SD
 
 
 def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarray) -> np.ndarray:
-    natural, response = natural_slopes(model, traits, features), _response(model.select(traits))
+    age, gender = load_model().select(["age", "gender"]).predict(features)
+    grown, masculine = float(ramp(age, 10, 20)), float(ramp(gender, 35, 65))
+    response = kind_of_face(features) @ _response_per_face().transpose(1, 0, 2)
+    response = response @ _scores(model.select(traits))
+    skin, shadow = _guards()
+
     rows = []
-    for slope, wanted in zip(natural, np.eye(len(traits)), strict=True):
-        freedom = np.zeros((LENGTH, LENGTH))
-        freedom[SMILE, SMILE] = _MORE_SMILE * slope[SMILE] ** 2
-        for name, block in BLOCKS.items():
-            freedom[block, block] = _FREEDOM[name] * allowance(name)
-            freedom[block, block] += _MORE_OF_THE_SAME[name] * np.outer(slope[block], slope[block])
-        ways = freedom @ response
-        effects = response.T @ ways + _FAINT**2 * np.eye(len(traits))
-        rows.append(slope + ways @ np.linalg.solve(effects, wanted - slope @ response))
+    for column, slope in enumerate(natural_slopes(model, traits, features)):
+        trait = traits[column]
+        # What goes with a trait in other faces must give no child wrinkles, and no woman a beard.
+        bearded = grown * (masculine if "gender" in traits and trait != "gender" else 1)
+        slope[BLOCKS["ageing"]] *= grown
+        slope[BLOCKS["stubble"]] *= bearded
+        keeps_skin = "skin-color" in traits and trait != "skin-color"
+        effects = np.column_stack([response, (1 - bearded) * shadow, keeps_skin * skin])
+        missing = np.eye(effects.shape[1])[column] - slope @ effects
+        ways = _freedom(slope) @ effects
+        damped = effects.T @ ways + _FAINT**2 * np.eye(len(missing))
+        rows.append(slope + ways @ np.linalg.solve(damped, missing))
     return np.array(rows)
+
+
+def kind_of_face(features: np.ndarray) -> np.ndarray:
+    """A 1, then gender and age in SD, [..., 3]: the same step does not do the same to all faces."""
+    model = load_model().select(["gender", "age"])
+    return np.insert(((model.predict(features) - model.mean) / model.sd).clip(-2, 2), 0, 1, axis=-1)
 
 
 def natural_slopes(model: TraitModel, traits: Sequence[str], features: np.ndarray) -> np.ndarray:
@@ -70,20 +88,36 @@ def slope_weights(
     return np.linalg.solve(weighted @ centred + penalty, weighted).astype(np.float32)
 
 
+def _freedom(slope: np.ndarray) -> np.ndarray:
+    """The inverse of what it costs to add to a direction, [LENGTH, LENGTH]."""
+    freedom = np.zeros((LENGTH, LENGTH))
+    freedom[SMILE, SMILE] = _MORE_SMILE * slope[SMILE] ** 2
+    for name, block in BLOCKS.items():
+        more = _MORE_OF_THE_SAME[name] * np.outer(slope[block], slope[block])
+        freedom[block, block] = _ANY_CHANGE.get(name, 0) * allowance(name) + more
+    return freedom
+
+
+@functools.cache
+def _guards() -> tuple[np.ndarray, np.ndarray]:
+    """What a step does to the skin's actual colour [LENGTH, 3], and to a beard's shadow [LENGTH]."""
+    basis, zone = load_basis(), zones()
+    skin = basis.colour_means(zone.plain * (1 - zone.beard))
+    chin = ramp(abs(np.linspace(-0.5, 0.5, len(zone.beard))), 0.13, 0.08)
+    shadow = (basis.colour_means(zone.plain * zone.beard * chin) - skin).mean(axis=1)
+    skin[BLOCKS["tone"]] = np.eye(3)
+    return _GUARD * skin, _GUARD * shadow
+
+
 def _scores(model: TraitModel) -> np.ndarray:
     """The traits of the faces that the basis was fitted to, in SD, [faces, traits]."""
     scores = reference_features() @ model.weights.astype(np.float32) + model.intercept
     return (scores[load_basis().stimuli - 1] - model.mean) / model.sd
 
 
-def _response(model: TraitModel) -> np.ndarray:
-    """The SD that each number of a step adds to each trait, [LENGTH, traits]."""
-    return _response_per_face() @ _scores(model)
-
-
 @functools.cache
 def _response_per_face() -> np.ndarray:
-    """The matrix [LENGTH, faces] that takes any trait's scores to its response.
+    """Takes a trait's scores to the SD that each number of a step adds: [3, LENGTH, faces].
 
     It was measured for the shipped traits. Another trait is a mixture of those, and a remainder
     that is taken to answer half as much as it goes with the codes.
@@ -92,4 +126,6 @@ def _response_per_face() -> np.ndarray:
     shipped, codes = _scores(load_model().select(measured.info["traits"])), load_basis().codes
     mixture, spread = slope_weights(shipped, ridge=1e-3), codes.std(axis=0)
     observed = 0.5 * slope_weights(codes / spread, ridge=1) / spread[:, None]
-    return observed + (measured.arrays["response"] - observed @ shipped) @ mixture
+    response = measured.arrays["response"] @ mixture
+    response[0] += observed - observed @ shipped @ mixture
+    return response

@@ -5,11 +5,21 @@ import math
 import numpy as np
 
 from facevalue.photos.opencv import cv2
-from facevalue.spaces.morph.atlas import BLACK, blur, follow_edges, lightness, masked_mean, zones
+from facevalue.spaces.morph.atlas import (
+    BLACK,
+    blur,
+    follow_edges,
+    lightness,
+    masked_mean,
+    ramp,
+    zones,
+)
 from facevalue.spaces.morph.basis import BLOCKS, load_basis
 from facevalue.spaces.morph.expression import Expression
 from facevalue.spaces.morph.head import Head
 from facevalue.spaces.morph.skin import Surface
+
+_GREYING = np.array([0.5, 0.7, 0.9])  # of the hair's log colour, at the most
 
 
 class Painter:
@@ -26,7 +36,7 @@ class Painter:
         self.surface = Surface(head, skin * head.wrap(clear))
         self.grey = grey = blur(lightness(head.texture), 1)
         brightest = blur(cv2.dilate(grey, np.ones((17, 17), np.uint8)), 6)
-        self.headroom = (0.7 * (brightest - grey)).clip(0) + 0.03
+        self.headroom = (brightest - grey).clip(0) * (0.7 - 0.35 * zone.brows) + 0.03
         hues = blur(head.texture, 1) - grey[..., None]
         usual = masked_mean(hues, zone.cheeks)
         self.to_usual_hue = (usual - hues) * ((1 - zone.lips) / (self.headroom + 0.15))[..., None]
@@ -45,7 +55,9 @@ class Painter:
 
     def _colour(self, expression: np.ndarray, step: np.ndarray) -> np.ndarray:
         """The change on the atlas. It lifts a shadow only as far as the skin around it."""
-        change = _soften(load_basis().colour_change(expression, step), self.headroom)
+        wanted = load_basis().colour_change(expression, step)
+        change = _soften(wanted, self.headroom)
+        change += masked_mean(wanted - change, zones().plain)  # or the face would only darken
         light = lightness(change)
         tint = self.tint * np.tanh((change - light[..., None]) / self.tint)
         # Darkening the mean face's brows would draw a second pair beside plucked ones.
@@ -56,7 +68,8 @@ class Painter:
     def _tones(self, step: np.ndarray) -> np.ndarray:
         """The change of the skin's and of the hair's log colour, [3, 2]."""
         skin = _recolour(self.head.skin_tone, step[BLOCKS["tone"]], palest=0.5)
-        hair = _recolour(self.head.hair_tone, step[BLOCKS["hair"]], palest=1)
+        greying = ramp(step[BLOCKS["ageing"]], 0.5, 3.5) * _GREYING
+        hair = _recolour(self.head.hair_tone, step[BLOCKS["hair"]] + greying, palest=1)
         return np.column_stack([skin, hair])
 
 

@@ -10,14 +10,15 @@ import numpy as np
 
 from facevalue.photos.opencv import cv2
 from facevalue.spaces.morph import atlas
-from facevalue.spaces.morph.atlas import blur, lightness, masked_mean, to_log, zones
-from facevalue.spaces.morph.basis import load_basis, load_textures
+from facevalue.spaces.morph.atlas import blur, lightness, to_log, zones
+from facevalue.spaces.morph.basis import BLOCKS, load_basis, load_textures
 from facevalue.spaces.morph.expression import Expression
 from facevalue.spaces.morph.head import Head
 
 LINE_UNIT = 0.004  # of log lightness, in the stored bytes
 
 _STRONGEST = (0.1, 0.12, 0.15)  # in each band: anything stronger is an edge, not skin
+_FAINTEST = np.array([-0.5, -0.9, -0.9], np.float32)  # log gains: skin without pores is plastic
 _SHADOW = (0.85, 1.05, 1.12)  # light passes through skin, so its shadows are red
 
 
@@ -35,19 +36,18 @@ class Surface:
         """What to multiply the face's pixels by, [height, width, 3]."""
         head, basis, zone = self.head, load_basis(), zones()
         smiling = before.weights_to(after)
-        lasting = _enlarge(basis.detail_change(0 * smiling, step))
-        gains = lasting + _enlarge(basis.detail_change(smiling, 0 * step))
-        gains = head.wrap(np.expm1(gains.clip(-1.2, 0.4)))
+        gains = cv2.resize(basis.detail_change(smiling, step), (atlas.SIZE, atlas.SIZE))
+        gains = head.wrap(np.expm1(gains.clip(_FAINTEST, 0.4)))
         change = np.zeros_like(self.bands[0])
         for gain, band in zip(cv2.split(gains), self.bands, strict=True):
             cv2.accumulateProduct(head.over_face(gain * self.plain), band, change)
 
-        ageing = masked_mean(lasting, zone.lined * (1 - zone.beard))[1:].mean()
+        (ageing,), (stubble,) = step[BLOCKS["ageing"]], step[BLOCKS["stubble"]]
         if ageing > 0:
-            change += float(1.1 * np.tanh(2.2 * ageing)) * self._wrinkles
+            change += float(1.2 * np.tanh(0.45 * ageing)) * self._wrinkles
         if after.smile > before.smile:
             change += float(_fold_depth(after) - _fold_depth(before)) * self._folds
-        smoothing = zone.lined * np.tanh(2 * max(-ageing, 0))
+        smoothing = zone.lined * np.tanh(0.5 * max(-ageing, 0))
         if after.smile < before.smile:
             eased = (before.smile - after.smile) / max(before.smile - 30, 30)
             smoothing = np.maximum(smoothing, zone.folds * min(1.1 * eased, 1))
@@ -57,7 +57,6 @@ class Surface:
             smoothing *= (1 + 0.6 * gains[..., 1:].mean(axis=2)).clip(0, 1)
             cv2.accumulateProduct(head.over_face(smoothing), self._creases, change)
 
-        stubble = masked_mean(lasting, zone.beard * zone.plain)[0] - 1.2 * max(ageing, 0)
         dots = float(np.tanh(1.6 * stubble)) * self._stubble if stubble > 0 else 0
         return cv2.exp(cv2.merge([change * share + dots for share in _SHADOW]))
 
@@ -108,10 +107,6 @@ class Surface:
 
 def _fold_depth(expression: Expression) -> float:
     return 0.6 * float(np.clip((expression.smile - 35) / 50, 0, 1))
-
-
-def _enlarge(detail: np.ndarray) -> np.ndarray:
-    return cv2.resize(detail, (atlas.SIZE, atlas.SIZE))
 
 
 @functools.cache

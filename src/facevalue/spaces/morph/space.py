@@ -8,9 +8,9 @@ import numpy as np
 from facevalue.photos.face import Face
 from facevalue.photos.opencv import cv2
 from facevalue.photos.read import Photo
-from facevalue.spaces.morph.basis import SMILE, load_basis
+from facevalue.spaces.morph.basis import LENGTH, SMILE, load_basis
 from facevalue.spaces.morph.directions import find_directions
-from facevalue.spaces.morph.expression import find_expression
+from facevalue.spaces.morph.expression import ORDINARY, find_expression
 from facevalue.spaces.morph.head import Head
 from facevalue.spaces.morph.limits import strain
 from facevalue.spaces.morph.mouth import redraw_mouth
@@ -29,6 +29,10 @@ class Portrait:
         self.pixels, self.face = pixels, face
         self.pose = find_pose(face.landmarks)
         self.expression = find_expression(self.pose)
+        # What the face's shape would be with an ordinary expression.
+        basis, smiling = load_basis(), ORDINARY.weights_to(self.expression)
+        resting = self.pose.departure - basis.shape_change(smiling, np.zeros(LENGTH))
+        self.shape_code = basis.shape_code(resting)
         self._reduced: dict[float, Portrait] = {}
 
     @functools.cached_property
@@ -66,7 +70,7 @@ class MorphSpace:
         return find_directions(model, traits, features)
 
     def strain(self, code: Portrait, step: np.ndarray) -> float:
-        return strain(step)
+        return strain(step, code.shape_code)
 
     def decode(self, code: Portrait, step: np.ndarray | None = None, scale: float = 1) -> Picture:
         portrait = code.at(scale)
