@@ -1,4 +1,5 @@
 from .app.server import serve_app as serve_app
+from .attributes.delineate import delineate as delineate
 from .compositing.align import Aligned as Aligned
 from .compositing.align import align as align
 from .compositing.average import average as average
