@@ -1,5 +1,6 @@
 from .app.server import serve_app as serve_app
 from .attributes.delineate import delineate as delineate
+from .attributes.measure import measure as measure
 from .compositing.align import Aligned as Aligned
 from .compositing.align import align as align
 from .compositing.average import average as average
