@@ -1,5 +1,7 @@
 from .app.server import serve_app as serve_app
 from .attributes.delineate import delineate as delineate
+from .attributes.fit import AttributeFit as AttributeFit
+from .attributes.fit import fit_attributes as fit_attributes
 from .attributes.measure import measure as measure
 from .compositing.align import Aligned as Aligned
 from .compositing.align import align as align
