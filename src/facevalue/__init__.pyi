@@ -3,6 +3,8 @@ from .attributes.delineate import delineate as delineate
 from .attributes.fit import AttributeFit as AttributeFit
 from .attributes.fit import fit_attributes as fit_attributes
 from .attributes.measure import measure as measure
+from .attributes.model import AttributeModel as AttributeModel
+from .attributes.model import load_attribute_model as load_attribute_model
 from .compositing.align import Aligned as Aligned
 from .compositing.align import align as align
 from .compositing.average import average as average
