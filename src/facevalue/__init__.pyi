@@ -5,6 +5,7 @@ from .attributes.fit import fit_attributes as fit_attributes
 from .attributes.measure import measure as measure
 from .attributes.model import AttributeModel as AttributeModel
 from .attributes.model import load_attribute_model as load_attribute_model
+from .attributes.tem import read_tem as read_tem
 from .compositing.align import Aligned as Aligned
 from .compositing.align import align as align
 from .compositing.average import average as average
