@@ -16,6 +16,8 @@ from .editing.editor import Editor as Editor
 from .editing.manifest import Stimuli as Stimuli
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
+from .explaining.explain import Explanation as Explanation
+from .explaining.explain import explain as explain
 from .fitting.fit import Fit as Fit
 from .fitting.fit import fit as fit
 from .fitting.ratings import ratings as ratings
