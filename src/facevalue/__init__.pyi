@@ -18,6 +18,8 @@ from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
 from .explaining.explain import Explanation as Explanation
 from .explaining.explain import explain as explain
+from .explaining.pick import Ranking as Ranking
+from .explaining.pick import pick as pick
 from .fitting.fit import Fit as Fit
 from .fitting.fit import fit as fit
 from .fitting.ratings import ratings as ratings
