@@ -16,6 +16,8 @@ from .editing.editor import Editor as Editor
 from .editing.manifest import Stimuli as Stimuli
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
+from .explaining.cartoon import Cartoon as Cartoon
+from .explaining.cartoon import cartoon as cartoon
 from .explaining.explain import Explanation as Explanation
 from .explaining.explain import explain as explain
 from .explaining.pick import Ranking as Ranking
