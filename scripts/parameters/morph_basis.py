@@ -54,6 +54,8 @@ def build_basis(measures: list[Measures], ratings: pd.DataFrame) -> None:
     for name, (values, weights) in blocks.items():
         design = np.column_stack([expression, others])
         path = 10 * slope_weights(10 * design)[: len(KNOTS) + 1] @ values
+        if name == "colour":
+            path = np.array([_local_part(pattern, paint, painted) for pattern in path])
         rest = values - expression.astype(np.float32) @ path
         rest -= rest.mean(axis=0)
         count = BLOCKS[name].stop - BLOCKS[name].start
@@ -96,9 +98,20 @@ def _stubble(detail: np.ndarray, plain: np.ndarray) -> np.ndarray:
 def _unlit(measures: Measures, paint: np.ndarray) -> np.ndarray:
     """Colours without most of their broad shading, which is the light's and not the face's."""
     colour = measures.colour.astype(np.float32)
-    bare = paint * measures.seen * (1 - fold(zones().beard)) + 1e-4
-    sigma = 0.06 * SIZE
-    return colour - 0.85 * (blur(lightness(colour) * bare, sigma) / blur(bare, sigma))[..., None]
+    bare = paint * measures.seen * (1 - fold(zones().beard))
+    return colour - 0.85 * _broad(lightness(colour), bare, 0.06)[..., None]
+
+
+def _local_part(pattern: np.ndarray, paint: np.ndarray, painted: np.ndarray) -> np.ndarray:
+    """A pattern of expression without its broad changes: a smile does not tan or shave a face."""
+    colour = np.zeros((*paint.shape, 3), np.float32)
+    colour.reshape(-1, 3)[painted] = pattern.reshape(-1, 3)
+    colour -= np.dstack([_broad(channel, paint, 0.04) for channel in cv2.split(colour)])
+    return colour.reshape(-1, 3)[painted].ravel()
+
+
+def _broad(image: np.ndarray, weights: np.ndarray, sigma: float) -> np.ndarray:
+    return blur(image * (weights + 1e-4), sigma * SIZE) / blur(weights + 1e-4, sigma * SIZE)
 
 
 def _fill_in(values: np.ndarray, seen: np.ndarray, known: np.ndarray) -> np.ndarray:

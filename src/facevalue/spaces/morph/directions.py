@@ -100,7 +100,7 @@ def _freedom(slope: np.ndarray) -> np.ndarray:
 
 @functools.cache
 def _guards() -> tuple[np.ndarray, np.ndarray]:
-    """What a step does to the skin's actual colour [LENGTH, 3], and to a beard's shadow [LENGTH]."""
+    """What a step does to the skin's own colour [LENGTH, 3] and a beard's shadow [LENGTH]."""
     basis, zone = load_basis(), zones()
     skin = basis.colour_means(zone.plain * (1 - zone.beard))
     chin = ramp(abs(np.linspace(-0.5, 0.5, len(zone.beard))), 0.13, 0.08)

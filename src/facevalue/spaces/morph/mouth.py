@@ -134,7 +134,9 @@ def _lit_teeth(head: Head, width: float) -> np.ndarray:
     left, right = (masked_mean(grey[:, side], cheeks[:, side])[0] for side in _SIDES)
     slant = np.linspace(-0.4, 0.4, TEETH_SIZE[0])[:, None] * np.clip(right - left, -0.8, 0.8)
     slant -= 0.06 + 0.3 * np.linspace(-1, 1, TEETH_SIZE[0])[:, None] ** 2  # the cheeks' shadow
-    colours = np.exp(fitted["teeth"] + light_on(head) @ fitted["lighting"] + slant) - BLACK
+    enamel = light_on(head) @ fitted["lighting"]
+    enamel += max(head.skin_tone.mean() - 0.03 - enamel.mean(), 0)  # never duller than the skin
+    colours = np.exp(fitted["teeth"] + enamel + slant) - BLACK
     return blur(colours.clip(0, 250).astype(np.float32), max(0.4 * TEETH_SIZE[0] / width, 0.3))
 
 

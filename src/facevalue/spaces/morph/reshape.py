@@ -1,6 +1,9 @@
 """Where a step takes a face's landmarks, and where each pixel of the result comes from."""
 
+import functools
+
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from facevalue.photos.face import MOUTH_CORNERS
 from facevalue.photos.opencv import cv2
@@ -35,7 +38,7 @@ def move_landmarks(
     change = _spare_eyes(pose.shape, change)
     if head.glasses:
         change = change + head.glasses * (_stiffen_glasses(change) - change)
-    return head.face.landmarks + change @ pose.matrix
+    return head.face.landmarks + _join_far_side(head, pose, change @ pose.matrix)
 
 
 def source_of_pixels(head: Head, moved: np.ndarray) -> np.ndarray:
@@ -109,6 +112,29 @@ def _set_gaps(
     below = y > (upper + lower) / 2
     nearness = ramp(np.where(below, y - lower, upper - y), reach, reach / 6)
     return change + np.outer(error * nearness * (below - upper_share), (0, 1, 0))
+
+
+def _join_far_side(head: Head, pose: Pose, movement: np.ndarray) -> np.ndarray:
+    """The movement in the photo, with skin that is turned from the camera following its neighbours.
+
+    The photo does not show that skin, so bringing it into view would tear the outline.
+    """
+    mean = mean_shape()
+    facing = pose.matrix[0, 2] / np.linalg.norm(pose.matrix[0])  # how far its right side recedes
+    receding = facing * np.sign(mean[:, 0] - 0.5)
+    hidden = ramp(receding, 0.1, 0.3) * ramp(_from_outline(), 0.11, 0.05)
+    if not hidden.any():
+        return movement
+    points = head.face.landmarks[:, :2] / head.frame.side
+    nearness = np.exp(-(cdist(points, points, "sqeuclidean")) / (2 * 0.04**2))
+    nearness *= ramp(_from_outline(), 0.16, 0.08) + 1e-6
+    smooth = nearness @ movement / nearness.sum(axis=1, keepdims=True)
+    return movement + hidden[:, None] * (smooth - movement)
+
+
+@functools.cache
+def _from_outline() -> np.ndarray:
+    return cdist(mean_shape()[:, :2], mean_shape()[OVAL, :2]).min(axis=1)
 
 
 def _stiffen_glasses(change: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from facevalue.photos.opencv import cv2
 from facevalue.spaces.morph import atlas
-from facevalue.spaces.morph.atlas import blur, lightness, to_log, zones
+from facevalue.spaces.morph.atlas import blur, lightness, ramp, to_log, zones
 from facevalue.spaces.morph.basis import BLOCKS, load_basis, load_textures
 from facevalue.spaces.morph.expression import Expression
 from facevalue.spaces.morph.head import Head
@@ -50,7 +50,7 @@ class Surface:
         smoothing = zone.lined * np.tanh(0.5 * max(-ageing, 0))
         if after.smile < before.smile:
             eased = (before.smile - after.smile) / max(before.smile - 30, 30)
-            smoothing = np.maximum(smoothing, zone.folds * min(1.1 * eased, 1))
+            smoothing = np.maximum(smoothing, zone.folds * min(eased, 0.9))
         if smoothing.any():
             smoothing = head.wrap(smoothing.astype(np.float32)) * self.bare
             # Scaling the bands has already filled part of each crease.
@@ -69,7 +69,7 @@ class Surface:
         filled = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((width, width), np.uint8))
         depth = to_log(blur(filled, 0.003 * unit)) - to_log(grey)
         grain = blur(abs(self.bands[0]), 0.012 * unit)  # pores and hairs are no creases
-        return (depth - 0.01 - 0.8 * grain).clip(0, 0.6)
+        return (depth - 0.01 - 0.8 * grain).clip(0, 0.6) * ramp(grain, 0.04, 0.02)
 
     @functools.cached_property
     def _wrinkles(self) -> np.ndarray:
