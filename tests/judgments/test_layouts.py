@@ -97,6 +97,7 @@ LAYOUTS = {
     "trait columns": trait_columns,
     "wide": wide,
     "transposed": transposed,
+    "wide, turned": lambda: [list(line) for line in zip(*wide(), strict=True)],
     "jspsych": jspsych,
     "qualtrics": qualtrics,
     "gorilla": gorilla,

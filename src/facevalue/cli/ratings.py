@@ -51,7 +51,7 @@ def print_table(table: "pd.DataFrame", headers: dict[str, str]) -> None:
     from rich.cells import cell_len
 
     table = table[list(headers)].dropna(axis=1, how="all")
-    lines = [["perceived", *(headers[column] for column in table)]]
+    lines = [["perceived", *(headers[column] for column in table.columns)]]
     for trait, *values in table.itertuples():
         lines.append([str(trait), *map(_cell, table.columns, values)])
     first, *widths = (max(map(cell_len, column)) for column in zip(*lines, strict=True))

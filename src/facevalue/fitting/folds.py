@@ -31,7 +31,9 @@ def fold_labels(table: TableLike | None, photos: Sequence[str], rated: list[int]
     sheet = read_sheet(table)
     labels = _labels(sheet, photos).reindex(rated)
     if unlisted := [photos[place] for place in labels.index[labels.isna().any(axis=1)]]:
-        raise sheet.error(f"it gives no {' or '.join(labels)} for {listed(unlisted)}; add them")
+        raise sheet.error(
+            f"it gives no {' or '.join(labels.columns)} for {listed(unlisted)}; add them"
+        )
     if list(labels) == ["fold"] and labels["fold"].nunique() > _MOST_FOLDS:
         labels = labels.rename(columns={"fold": "person"})
     if len(labels.columns) == 2:

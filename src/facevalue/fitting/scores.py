@@ -110,7 +110,7 @@ def sampled_means(
                 seed=seed,
             )[rows]
             parts[trait] = np.where(np.isnan(part), means[trait].to_numpy()[:, None, None], part)
-    return np.stack([parts[trait] for trait in means], axis=-1)
+    return np.stack([parts[trait] for trait in means.columns], axis=-1)
 
 
 def curve_table(

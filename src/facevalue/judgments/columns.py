@@ -48,8 +48,8 @@ def find_column(sheet: Sheet, role: str, reading: Reading) -> str | None:
         )
 
     found = headed(words.ROLES)
-    if role == "stimulus" and not found:
-        found = [column for column in free if holds_images(sheet, column)]
+    if role == "stimulus" and not any(holds_images(sheet, column) for column in found):
+        found += [column for column in free if holds_images(sheet, column)]
     found = found or headed(words.WEAK_ROLES)
     if role == "repeat":
         found = [c for c in found if key(c) != "ratingtype" or _repeats(sheet, c) is not None]

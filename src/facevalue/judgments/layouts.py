@@ -11,13 +11,33 @@ from facevalue.errors import FacevalueError
 from facevalue.judgments import words
 from facevalue.judgments.columns import find_column, is_numeric, numbers, stack
 from facevalue.judgments.reading import Notes, Reading, listed
-from facevalue.judgments.sheets import Sheet
+from facevalue.judgments.sheets import Sheet, first_copy
 from facevalue.judgments.words import is_a, key
+
+_FACE_NAME = re.compile(rf"(?i)x\d+|(face|stim|im|photo|pic)\D*\d.*|.*{words.IMAGE_SUFFIX.pattern}")
+
+
+def raters_in_rows(sheet: Sheet) -> Sheet:
+    """Turn back a wide table that was transposed whole, with its lines about the rater."""
+    first, *rest = sheet.columns
+    labels = sheet.cells[first].cat.categories
+    if len(labels) < len(sheet.cells) / 2 or any(map(words.is_known, rest)):
+        return sheet
+    texts = [words.tidy(text) for text in labels]
+    about = [text for text in texts if not _has_id(text) and is_a(words.ABOUT_RATER, text)]
+    faces = [text for text in texts if _FACE_NAME.fullmatch(text)]
+    headed = is_a(words.ROLES["rater"], first) or is_a(words.ABOUT_RATER, first)
+    if any(_FACE_NAME.fullmatch(header) for header in rest):
+        return sheet
+    if len(faces) >= len(texts) / 2 and (about or headed):
+        return sheet.turned()
+    named = any(re.fullmatch("rater(age|sex|gender)", key(text)) for text in about)
+    return sheet.turned() if named else sheet
 
 
 def read_plain(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.DataFrame]:
     """The layout's name and the long table."""
-    layout = reading.get("layout")
+    layout = "wide" if sheet.line == "column" else reading.get("layout")
     stimulus = None if layout == "wide" else find_column(sheet, "stimulus", reading)
     rating = find_column(sheet, "rating", reading) if layout in (None, "long") else None
     if stimulus is None and layout != "wide":
@@ -41,8 +61,8 @@ def read_plain(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.Da
         raise _no_rating_column(sheet)
     else:
         across = {column: trait_label(column, down, alone=len(columns) == 1) for column in columns}
-        if twice := [column for column in columns if _first_copy(column, columns) != column]:
-            raise sheet.error(f"two columns are named '{_first_copy(twice[0], columns)}'")
+        if twice := [column for column in columns if first_copy(column, columns) != column]:
+            raise sheet.error(f"two columns are named '{first_copy(twice[0], columns)}'")
     if left := [c for c in sheet.columns if c not in [*columns, *down.values()] and key(c)]:
         notes.say(f"Columns not taken for ratings: {listed(left)}.")
     return layout, stack(sheet, across, down, reading, notes)
@@ -52,7 +72,9 @@ def read_wide(sheet: Sheet, rater: str | None, reading: Reading, notes: Notes) -
     """One rater a row, one stimulus a column, and other columns about the rater."""
     trait = find_column(sheet, "trait", reading)
     first = sheet.columns[0]
-    if rater is None and (key(first) in ("", "id", "name") or _holds_names(sheet, first)):
+    if rater is None and (
+        _labels_rows(sheet) or (sheet.line == "column" and words.is_known(first))
+    ):
         rater = first
     columns = _stimulus_columns(sheet, [c for c in sheet.columns if c not in (rater, trait)])
     if len(columns) < 2 or not (rater or reading.get("layout") or all(map(_has_id, columns))):
@@ -60,7 +82,7 @@ def read_wide(sheet: Sheet, rater: str | None, reading: Reading, notes: Notes) -
     if left := [c for c in sheet.columns if c not in {*columns, rater, trait} and key(c)]:
         notes.say(f"Columns taken to be about the rater: {listed(left)}.")
 
-    names = [_first_copy(column, columns) for column in columns]
+    names = [first_copy(column, columns) for column in columns]
     if all(re.match(r"[Xx]\d", name) for name in names):  # R's X001
         names = [name[1:] for name in names]
     labels = _crossed_labels(names) or [{"stimulus": name} for name in names]
@@ -70,7 +92,7 @@ def read_wide(sheet: Sheet, rater: str | None, reading: Reading, notes: Notes) -
 
 def row_names(sheet: Sheet) -> pd.Series:
     """Names for raters who have a row but no id, such as `survey row 2`."""
-    names = f"{PurePath(sheet.name).stem} row " + sheet.cells.index.astype(str)
+    names = f"{PurePath(sheet.name).stem} {sheet.line} " + sheet.cells.index.astype(str)
     return pd.Series(pd.Categorical(names))
 
 
@@ -91,8 +113,7 @@ def _unnamed_stimuli(sheet: Sheet, rating: str | None, reading: Reading) -> str 
     ids = [header for header in rest if _has_id(header)]
     if layout == "long" or (rating and len(ids) < 2):
         raise _no_stimulus_column(sheet)
-    labels_rows = key(first) in ("", "id", "name") or _holds_names(sheet, first)
-    if not labels_rows or find_column(sheet, "rater", reading):
+    if not _labels_rows(sheet) or find_column(sheet, "rater", reading):
         return None
     if not ids:
         return first
@@ -172,7 +193,7 @@ def _tell_layout(sheet: Sheet, columns: list[str], down: dict[str, str | None]) 
 
 def _stimulus_columns(sheet: Sheet, columns: list[str]) -> list[str]:
     """The columns of a wide table that hold a stimulus's ratings."""
-    names = {column: _first_copy(column, columns) for column in columns}
+    names = {column: first_copy(column, columns) for column in columns}
     images = [column for column in columns if words.IMAGE_SUFFIX.search(names[column])]
     if len(images) > 1:
         return images
@@ -218,11 +239,6 @@ def _crossed_labels(names: list[str]) -> list[dict[str, str]] | None:
     return None
 
 
-def _first_copy(column: str, columns: list[str]) -> str:
-    name, _, copy = column.rpartition(".")
-    return name if copy.isdecimal() and name in columns else column
-
-
 def _has_id(header: str) -> bool:
     return bool(re.search(r"\d", header) or words.IMAGE_SUFFIX.search(header))
 
@@ -232,8 +248,11 @@ def _is_symbol(header: str) -> bool:
     return not key(header) and bool(re.sub(r"\.\d+$", "", header))
 
 
-def _holds_names(sheet: Sheet, column: str) -> bool:
-    """Whether each row has a text of its own."""
+def _labels_rows(sheet: Sheet) -> bool:
+    """Whether the first column gives each row a name of its own."""
+    column = sheet.columns[0]
+    if key(column) in ("", "id", "name") or is_a(words.ABOUT_RATER, column):
+        return not is_a(words.ABOUT_RATER, column)
     texts = sheet.text(column)
     texts = texts[texts != ""]
     return len(texts) > 0 and texts.is_unique and not is_numeric(sheet, column)

@@ -3,6 +3,7 @@
 import html
 import re
 from pathlib import PurePath
+from typing import cast
 from urllib.parse import unquote
 
 import numpy as np
@@ -16,7 +17,7 @@ from facevalue.judgments.sheets import Sheet, recode
 from facevalue.judgments.words import is_missing, key
 
 _IMAGE_TAG = re.compile(r"""<img\b[^>]*?\ssrc\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I)
-_NOT_RATINGS = "row(s) that are no rating trial"
+_NOT_RATINGS = "row(s) of instructions or other screens"
 
 
 def column_keys(sheet: Sheet) -> dict[str, str]:
@@ -24,7 +25,13 @@ def column_keys(sheet: Sheet) -> dict[str, str]:
 
 
 def is_jspsych(sheet: Sheet) -> bool:
-    return {"trialtype", "trialindex"} <= column_keys(sheet).keys()
+    keys = column_keys(sheet)
+    if "trialtype" not in keys:
+        return False
+    plugin = re.compile(r"(?i)[\w-]*-(response|likert)|instructions|preload")
+    return bool(sheet.marked(keys["trialtype"], plugin.fullmatch).any()) or (
+        {"trialindex", "timeelapsed"} <= keys.keys()
+    )
 
 
 def is_gorilla(sheet: Sheet) -> bool:
@@ -56,7 +63,8 @@ def read_jspsych(sheet: Sheet, reading: Reading, notes: Notes) -> pd.DataFrame:
         role: find_column(sheet, role, reading) for role in ("trait", "rater", "repeat")
     }
     # Without ids, a new participant begins where the count of trials starts again.
-    order = pd.to_numeric(sheet.text(keys["trialindex"]).astype(str), errors="coerce").ffill()
+    counter = sheet.text(keys.get("trialindex", keys["trialtype"]))
+    order = pd.to_numeric(counter.astype(str), errors="coerce").ffill()
     runs = (order.diff() < 0).cumsum() + 1
 
     shown = sheet.marked(stimulus, lambda text: words.IMAGE_SUFFIX.search(image_named(text)))
@@ -121,7 +129,7 @@ def read_gorilla(sheet: Sheet, reading: Reading, notes: Notes) -> pd.DataFrame:
     marks = {"zonetype": "responsesliderendvalue", "responsetype": "response"}
     answers = np.zeros(len(sheet.cells), bool)
     for column in marks.keys() & keys.keys():
-        answers |= sheet.marked(keys[column], lambda text, c=column: key(text) == marks[c])  # type: ignore[misc]
+        answers |= sheet.holds(keys[column], {marks[column]}, key)
     if not answers.any() and "zonetype" in keys:  # the older task builder's scales of buttons
         answers = sheet.marked(keys["zonetype"], lambda text: "ratingscale" in key(text))
     reading = _with_defaults(
@@ -162,7 +170,10 @@ def _read_trials(sheet: Sheet, columns: list[str], reading: Reading, notes: Note
 
     down = {role: find_column(sheet, role, reading) for role in ("trait", "rater", "repeat")}
     columns = [c for c in columns if not sheet.marked(c, is_missing).all()] or columns[:1]
-    if down["trait"] and (sum(~sheet.marked(c, is_missing) for c in columns) > 1).any():  # type: ignore[attr-defined]
+    if (
+        down["trait"]
+        and np.sum([~sheet.marked(c, is_missing) for c in columns], 0).max(initial=0) > 1
+    ):
         raise sheet.error(
             f"the columns {listed(columns)} could each hold the rating; "
             "choose one with --rating-column"
@@ -177,7 +188,7 @@ def _read_trials(sheet: Sheet, columns: list[str], reading: Reading, notes: Note
 
 
 def _with_defaults(reading: Reading, **defaults: str | None) -> Reading:
-    return {**defaults, **{name: value for name, value in reading.items() if value}}  # type: ignore[typeddict-item]
+    return cast(Reading, defaults | {name: value for name, value in reading.items() if value})
 
 
 def _required(sheet: Sheet, role: str, reading: Reading) -> str:

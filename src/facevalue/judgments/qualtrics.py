@@ -155,9 +155,10 @@ def stimulus_map(path: StrPath) -> dict[str, dict[str, str]]:
     columns = {"label": label, "stimulus": stimulus, **({"trait": trait} if trait else {})}
     table = pd.DataFrame({role: sheet.text(column) for role, column in columns.items()})
     shown: dict[str, dict[str, str]] = {}
-    for row, entry in table[table["label"] != ""].astype(str).to_dict("index").items():
+    for row, cells in table[table["label"] != ""].iterrows():
+        entry = {role: str(cells[role]) for role in columns}
         name = words.plain_id(entry.pop("label"))
         name = str(int(name)) if name.isdecimal() else name
-        if not all(entry.values()) or shown.setdefault(name, entry) != entry:  # type: ignore[arg-type]
-            raise sheet.error(f"'{name}' must stand for exactly one stimulus", row)  # type: ignore[arg-type]
+        if not all(entry.values()) or shown.setdefault(name, entry) != entry:
+            raise sheet.error(f"'{name}' must stand for exactly one stimulus", row)
     return shown

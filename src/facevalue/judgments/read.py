@@ -14,7 +14,7 @@ import pandas as pd
 from facevalue.errors import FacevalueError, UsageError
 from facevalue.judgments import platforms, qualtrics, words
 from facevalue.judgments.columns import CANONICAL, named_column, numbers
-from facevalue.judgments.layouts import read_plain
+from facevalue.judgments.layouts import raters_in_rows, read_plain
 from facevalue.judgments.reading import LAYOUTS, Notes, Reading, listed, plural
 from facevalue.judgments.sheets import Sheet, TableLike, read_sheets, recode
 from facevalue.judgments.words import is_a, is_missing, key
@@ -45,7 +45,8 @@ def read_ratings(source: TableLike | Iterable[TableLike], **reading: Unpack[Read
         raise UsageError(f"unknown option {listed(unknown)}")
     if reading.get("layout") not in (None, *LAYOUTS):
         raise UsageError(f"the layout is one of {listed(LAYOUTS)}, not '{reading['layout']}'")
-    notes, layouts, parts, empty = Notes(), {}, {}, []
+    notes, layouts, empty = Notes(), [], []
+    parts: dict[str, pd.DataFrame] = {}
     for each in sources(source):
         for sheet in read_sheets(
             each, sheet=reading.get("sheet"), encoding=reading.get("encoding")
@@ -54,13 +55,9 @@ def read_ratings(source: TableLike | Iterable[TableLike], **reading: Unpack[Read
             if long.empty:
                 empty.append(sheet.name)
                 continue
-            # A table of many raters is a study of its own; files of trials make one together.
-            whole = layout in ("wide", "transposed", "means") or isinstance(each, pd.DataFrame)
-            title = PurePath(sheet.name).stem if whole else Path(each).resolve().stem  # type: ignore[arg-type]
-            title = "rating" if isinstance(each, pd.DataFrame) else words.tidy(title)
             name = sheet.name if sheet.name not in parts else f"{sheet.name} {len(parts) + 1}"
-            parts[name] = _complete(sheet, long, title, reading)
-            layouts[layout] = None
+            parts[name] = _complete(sheet, long, _title(each, sheet, layout), reading)
+            layouts.append(layout)
     if not parts:
         raise FacevalueError(_nothing_read(empty, notes))
     if empty:
@@ -72,7 +69,7 @@ def read_ratings(source: TableLike | Iterable[TableLike], **reading: Unpack[Read
     table["rater"] = _sorted(table["rater"])
     _mark_repeats(table)
     files = PurePath(next(iter(parts))).name if len(parts) == 1 else plural(len(parts), "file(s)")
-    read = f"Read {files} ({listed(layouts)}): {describe(table)}."
+    read = f"Read {files} ({listed(dict.fromkeys(layouts))}): {describe(table)}."
     return Ratings(table, (read, *notes.lines()))
 
 
@@ -95,6 +92,15 @@ def describe(table: pd.DataFrame) -> str:
     )
 
 
+def _title(source: TableLike, sheet: Sheet, layout: str) -> str:
+    """The name for a trait that has none. A table of many raters is a study of its own, named
+    after its file; a folder's files of trials make one study together."""
+    if isinstance(source, pd.DataFrame):
+        return "rating"
+    whole = layout in ("wide", "transposed", "means")
+    return words.tidy(Path(sheet.name if whole else source).absolute().stem) or "rating"
+
+
 def _nothing_read(names: list[str], notes: Notes) -> str:
     advice = " ".join(notes.lines()) or (
         "A table needs a header and rows of two or more columns, "
@@ -109,6 +115,8 @@ def _read_sheet(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.D
     survey = qualtrics.is_qualtrics(sheet)
     if survey:
         sheet = qualtrics.responses(sheet, notes)
+    elif reading.get("layout") in (None, "transposed"):
+        sheet = raters_in_rows(sheet)
     sheet = _without_practice(_without_totals(sheet, notes), notes)
     sheet = _chosen_rows(sheet, reading.get("raters"), notes)
     if sheet.cells.empty:
@@ -175,8 +183,8 @@ def _chosen_rows(sheet: Sheet, wanted: Any, notes: Notes) -> Sheet:
 
     for name, values in conditions.items():
         column = named_column(sheet, name.strip(), "--raters")
-        spelled = {words.plain_id(words.tidy(value)).casefold() for value in values}
-        kept = sheet.marked(column, lambda t, s=spelled: words.plain_id(t).casefold() in s)  # type: ignore[misc]
+        spelled = {_plain_value(value) for value in values}
+        kept = sheet.holds(column, spelled, _plain_value)
         for value in spelled:
             if span := re.fullmatch(r"(-?\d+\.?\d*)?:(-?\d+\.?\d*)?", value):
                 level = numbers(sheet, column)
@@ -187,6 +195,10 @@ def _chosen_rows(sheet: Sheet, wanted: Any, notes: Notes) -> Sheet:
         notes.skipped[f"row(s) with another {column}"] += int((~kept).sum())
         sheet = sheet.keep(kept)
     return sheet
+
+
+def _plain_value(text: str) -> str:
+    return words.plain_id(words.tidy(text)).casefold()
 
 
 def _complete(sheet: Sheet, long: pd.DataFrame, title: str, reading: Reading) -> pd.DataFrame:
@@ -201,7 +213,7 @@ def _complete(sheet: Sheet, long: pd.DataFrame, title: str, reading: Reading) ->
     if not reading.get("missing"):
         _refuse_codes(sheet, long["rating"])
 
-    def constant(text: str) -> pd.Categorical:
+    def constant(text: str) -> Any:
         return pd.Categorical.from_codes(np.zeros(len(long), np.int8), pd.Index([text]))
 
     if "rater" in long:
@@ -235,27 +247,28 @@ def _refuse_codes(sheet: Sheet, ratings: pd.Series) -> None:
             raise sheet.error(
                 f"{code:g} lies far outside the other ratings ({rest.min():g} to {rest.max():g}); "
                 f"pass --missing={code:g} if it means no answer, or --missing=NA if it is a rating",
-                (ratings == code).idxmax(),  # type: ignore[arg-type]
+                (ratings == code).idxmax(),
             )
 
 
 def _refuse_hidden_traits(sheet: Sheet, long: pd.DataFrame) -> None:
     """Stop if a column that we do not know seems to tell several questions apart."""
+    others = [column for column in long.columns if column not in CANONICAL]
+    if not others:
+        return
     first = long[~long["repeat"]]
     again = first.duplicated(["stimulus", "rater"]).mean()
-    if again < 0.4:
-        return
-    anonymous = (first["rater"] == "").all()
-    for column in first.columns.difference(CANONICAL, sort=False):
+    within_raters = again >= 0.4 and (first["rater"] != "").any()
+    for column in others:
         levels = first[column].nunique()
         if not 1 < levels <= 100 or key(column).startswith(("rt", "trial")):
             continue
-        if anonymous:
-            names = first[column].unique()
-            telling = any(words.TRAIT_LABEL.search(key(name)) for name in names)
-        else:
-            telling = levels <= 2 / (1 - again)
-            telling &= first.duplicated(["stimulus", "rater", column]).mean() < again / 2
+        traits = sum(bool(words.TRAIT_LABEL.search(key(name))) for name in first[column].unique())
+        telling = traits >= levels / 2 and (
+            first.groupby("stimulus", observed=True)[column].nunique().max() > 1
+        )
+        if within_raters and levels <= 2 / (1 - again):
+            telling |= first.duplicated(["stimulus", "rater", column]).mean() < again / 2
         if telling:
             raise sheet.error(
                 f"stimuli were rated under each value of the column '{column}' "

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import functools
 import io
 import itertools
 import re
@@ -9,7 +10,7 @@ import statistics
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -37,6 +38,7 @@ class Sheet:
     name: str
     cells: pd.DataFrame  # categorical text; the index is the row's number in a spreadsheet
     delimiter: str = ","
+    line: str = "row"  # what the file has where `cells` has a row
 
     @property
     def columns(self) -> list[str]:
@@ -51,14 +53,25 @@ class Sheet:
         cells = self.cells[column].array
         return np.array([bool(test(tidy(text))) for text in cells.categories], bool)[cells.codes]
 
+    def holds(self, column: str, values: Container[str], spell: Callable[[str], str]) -> np.ndarray:
+        """Which rows have one of these values, once spelled so."""
+        return self.marked(column, lambda text: spell(text) in values)
+
     def keep(self, rows: np.ndarray) -> "Sheet":
         return self if rows.all() else replace(self, cells=self.cells[rows])
 
     def drop(self, columns: list[str]) -> "Sheet":
         return replace(self, cells=self.cells.drop(columns=columns))
 
-    def error(self, problem: str, row: int | None = None) -> FacevalueError:
-        return FacevalueError(f"{self.name}{f', row {row}' if row else ''}: {problem}")
+    def turned(self) -> "Sheet":
+        """The transpose, whose header is this sheet's first column."""
+        header = [first_copy(column, self.columns) for column in self.columns]
+        titles, *rows = np.vstack([header, self.cells.to_numpy(object)]).T
+        cells = pd.DataFrame(rows, range(2, len(rows) + 2), _distinct(list(titles)))
+        return replace(self, cells=cells.astype("category"), line="column")
+
+    def error(self, problem: str, row: object = None) -> FacevalueError:
+        return FacevalueError(f"{self.name}{f', {self.line} {row}' if row else ''}: {problem}")
 
 
 def recode(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
@@ -70,6 +83,12 @@ def recode(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
     table[used] = new
     values = pd.Categorical.from_codes(table[codes], pd.Index(changed, dtype=str), validate=False)
     return pd.Series(values, column.index)
+
+
+def first_copy(column: str, columns: Container[str]) -> str:
+    """`face.1` as `face`, if that is a column too."""
+    name, _, copy = column.rpartition(".")
+    return name if copy.isdecimal() and name in columns else column
 
 
 def table_files(path: StrPath) -> list[Path]:
@@ -127,7 +146,7 @@ def _members(path: Path) -> Iterator[tuple[str, _Opener]]:
         if any(archive.getinfo(name).flag_bits & 1 for name in names):
             raise FacevalueError(f"{path} has a password; unpack it first")
         for name in names:
-            yield f"{path}/{name}", lambda name=name: archive.open(name)  # type: ignore[misc]
+            yield f"{path}/{name}", functools.partial(archive.open, name)
 
 
 def _check_size(name: StrPath, size: int) -> None:
@@ -223,8 +242,10 @@ def _from_text(name: str, opener: Callable[[], IO[str]]) -> Sheet:
         return Sheet(name, cells)
     cells.index = pd.RangeIndex(position + 2, position + 2 + len(cells))
     for extra in range(len(header), width):
-        if (filled := recode(cells.pop(extra), tidy) != "").any():
+        if (filled := recode(cells[extra], tidy) != "").any():
             raise _too_long(name, filled.idxmax(), delimiter)
+
+    cells = cells.iloc[:, : len(header)]
 
     # Files that were pasted together repeat their header.
     again = np.arange(len(cells))
@@ -248,7 +269,9 @@ def _read_cells(file: IO[str], delimiter: str, width: int) -> pd.DataFrame:
         chunksize=max(4_000_000 // width, 1000),
     ) as chunks:
         pieces = [[pd.Categorical(column) for _, column in chunk.items()] for chunk in chunks]
-    columns = (union_categoricals(each, sort_categories=True) for each in zip(*pieces, strict=True))
+    columns = (
+        union_categoricals([*each], sort_categories=True) for each in zip(*pieces, strict=True)
+    )
     return pd.DataFrame(dict(enumerate(columns)), copy=False)
 
 

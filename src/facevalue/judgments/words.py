@@ -39,7 +39,8 @@ RATER_LABEL = _any_of(rf"({_RATER}|r|p|pp|s|sub)\d+ [0-9a-f]{{24}}")
 STIMULUS_LABEL = _any_of(rf"({_STIMULUS}|f|cfd[a-z]*|item|target)\d.*")
 TRAIT_LABEL = re.compile(
     "trait|factor|trust|attract|domina|compet|warm|smart|intell|happ|^age$|gender|mascul|femin|"
-    "approach|threat|friend|aggress|typical|familiar|outgoing|memorab|health|confid|kind|honest|lik"
+    "approach|threat|friend|aggress|typical|familiar|outgoing|memorab|health|confid|kind|honest|"
+    "lik(e?ab|ing)"
 )
 
 IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jfif|png|webp|tiff?|bmp|hei[cf]|avif|gif)$", re.I)

@@ -65,21 +65,17 @@ def extreme_faces(pictured: Pictured) -> Section:
     with ThreadPoolExecutor(4) as pool:
         made = progress_bar(pool.map(thumbnail, names), label="Pictures", total=len(names))
         images = dict(zip(names, made, strict=True))
-    rows = [
-        (
-            f"{end.capitalize()} on perceived {trait}",
-            [
-                Tile(images[row.stimulus], f"{row.mean:.3g}", row.stimulus)
-                for row in part.itertuples()
-            ],
-        )
-        for (trait, end), part in table.groupby(["trait", "end"], sort=False)
-    ]
+    rows: dict[str, list[Tile]] = {}
+    for trait, end, _, name, mean in table.itertuples(index=False):
+        title = f"{end.capitalize()} on perceived {trait}"
+        rows.setdefault(title, []).append(Tile(images[name], f"{mean:.3g}", name))
     caption = (
         "The faces with the highest and the lowest mean ratings (Peterson et al., Figs. S5–S9). "
         "Point at a face for its name."
     )
-    return Section("Highest and lowest faces", [Gallery("extremes", rows, caption, table, size=88)])
+    return Section(
+        "Highest and lowest faces", [Gallery("extremes", [*rows.items()], caption, table, size=88)]
+    )
 
 
 def edit_strips(pictured: Pictured, model: TraitModel, traits: Sequence[str]) -> Section:

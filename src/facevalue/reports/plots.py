@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +38,12 @@ def performance(scores: pd.DataFrame, others: Mapping[str, str] | None = None) -
             gap = (scores["ceiling"] - scores["r2"].clip(lower=0)).clip(lower=0)
             start = scores["r2"].clip(lower=0)
             axes.barh(rows, gap, 0.68, start, color=PALE, label="shortfall to the noise ceiling")
-            marker = {"marker": "D", "s": 15, "edgecolors": "white", "linewidths": 0.5}
+            marker: dict[str, Any] = {
+                "marker": "D",
+                "s": 15,
+                "edgecolors": "white",
+                "linewidths": 0.5,
+            }
             axes.scatter(
                 scores["reliability"], rows, c=RED, label="split-half r²", clip_on=False, **marker
             )
@@ -69,7 +75,7 @@ def correlation_matrix(matrix: pd.DataFrame) -> Figure:
             colour = "white" if abs(r) > 0.6 else INK
             axes.text(column, row, text, ha="center", va="center", size=6.5, color=colour)
         bar = figure.colorbar(mesh, shrink=0.5, ticks=[-1, -0.5, 0, 0.5, 1], label="r")
-        bar.outline.set_visible(False)  # type: ignore[operator]
+        bar.outline.set_visible(False)
     return figure
 
 
@@ -141,7 +147,7 @@ def learning_curves(table: pd.DataFrame) -> Figure:
             points = table[table["curve"] == curve]
             for trait in ranked:
                 line = points[points["trait"] == trait].sort_values("size")
-                look = {"color": GREY, "linewidth": 0.5, "alpha": 0.5, "zorder": 1}
+                look: dict[str, Any] = {"color": GREY, "linewidth": 0.5, "alpha": 0.5, "zorder": 1}
                 if trait in colours:
                     look = {"color": colours[trait], "marker": "o", "markersize": 2.5}
                 axes.plot(line["size"], line["r2"], **look)

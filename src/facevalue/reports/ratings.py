@@ -173,7 +173,7 @@ def _correlations(means: pd.DataFrame) -> list[Block]:
 
 
 def _by_age(means: pd.DataFrame, predicted: pd.Series | None) -> list[Block]:
-    named = {str(trait).casefold(): trait for trait in means}
+    named = {trait.casefold(): trait for trait in means.columns}
     age = means[named["age"]] if "age" in named else predicted
     others = means.drop(columns=named.get("age", []))
     if age is None or others.shape[1] < 2:
@@ -183,12 +183,15 @@ def _by_age(means: pd.DataFrame, predicted: pd.Series | None) -> list[Block]:
     pairs = [(named[a], named[b]) for a, b in PAPER_PAIRS if a in named and b in named]
     if not pairs:
         strength = others.corr().abs().fillna(0)
-        pairs = sorted(itertools.combinations(others, 2), key=lambda pair: -strength.loc[pair])[:3]
+        pairs = sorted(
+            itertools.combinations(others.columns, 2), key=lambda pair: -strength[pair[0]][pair[1]]
+        )[:3]
     window = 10.0 if age.max() > 15 else float(f"{(age.max() - age.min()) / 5:.1g}")
-    table = pd.concat(
+    parts = [
         correlations_by_age(means[a], means[b], age, window).assign(first=a, second=b)
         for a, b in pairs
-    )[["first", "second", "age", "below", "above", "around"]]
+    ]
+    table = pd.concat(parts)[["first", "second", "age", "below", "above", "around"]]
     caption = (
         "Correlations between two traits among faces below, above and around an age (Peterson et "
         f"al., Fig. S10). A point needs {FEWEST} faces."

@@ -81,7 +81,10 @@ def learning_curves(
             few = sampled[rows][..., columns]
         block = _Block(x @ x.T, x.shape[1], targets[np.ix_(rows, columns)], few, labels, seed)
         for (curve, size), scores in block.curves(rating_counts, samples).items():
-            points += [CurvePoint(curve, size, *each) for each in zip(columns, scores, strict=True)]
+            points += [
+                CurvePoint(curve, size, *each)
+                for each in zip(columns.tolist(), scores, strict=True)
+            ]
     return points
 
 

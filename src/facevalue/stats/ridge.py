@@ -180,7 +180,7 @@ def _codes(labels: ArrayLike) -> np.ndarray:
 
 def complete_blocks(
     y: np.ndarray, groups: ArrayLike | None
-) -> Iterator[tuple[np.ndarray, list[int], np.ndarray]]:
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """The targets that are known on the same rows: those rows, the targets, the rows' groups."""
     known = ~np.isnan(y)
     patterns: dict[bytes, list[int]] = {}
@@ -190,7 +190,7 @@ def complete_blocks(
         rows = np.flatnonzero(known[:, columns[0]])
         labels = np.arange(len(rows)) if groups is None else _codes(np.asarray(groups)[rows])
         if labels.any():
-            yield rows, columns, labels
+            yield rows, np.array(columns), labels
 
 
 def _spectrum(products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
