@@ -20,8 +20,8 @@ def build() -> None:
     placing.load_delineator.cache_clear()
 
 
-def london() -> list[Path]:
-    return sorted((Path(os.environ["FACEVALUE_DATA"]) / "london" / "neutral").glob("*.jpg"))
+def london(pose: str = "neutral") -> list[Path]:
+    return sorted((Path(os.environ["FACEVALUE_DATA"]) / "london" / pose).glob("*.jpg"))
 
 
 def versions(path: Path) -> list[Example]:

@@ -15,7 +15,7 @@ from facevalue.photos.find import find_faces
 from facevalue.photos.read import Photo
 
 _MAX_BYTES = 2**20  # real files are 4 kB
-_UNLIKE = 0.3  # of a shape's spread that the best-fitting average face leaves unexplained
+_UNLIKE = 0.2  # of a shape's spread that the best-fitting average face leaves unexplained
 _FIRM = [*template.INNER, *template.JAW]  # points that delineators agree on and the mesh has too
 
 
@@ -90,21 +90,37 @@ def read_for(path: Path, photo: Photo, faces: Sequence[Face]) -> tuple[np.ndarra
     return points, face
 
 
+def own_points(photo: Photo, face: Face) -> np.ndarray | None:
+    """The points of the `.tem` beside the photo, unless there is none or it is of another face."""
+    if (path := tem_beside(photo)) is None:
+        return None
+    points = read_tem(path)
+    if _lies_on(points, face):
+        return points
+    read_for(path, photo, [face, *find_faces(photo.pixels)])  # refuses points that are nobody's
+    return None
+
+
 def corrected_face(photo: Photo, face: Face) -> Face:
     """The face with its mesh moved to agree with the `.tem` beside the photo.
 
     With no such file, or one of somebody else in the photo, this is the same face. A file that
     cannot be used raises `TemError`.
     """
-    if (path := tem_beside(photo)) is None:
-        return face
-    points = read_tem(path)
-    if not _lies_on(points, face):
-        read_for(path, photo, [face, *find_faces(photo.pixels)])
+    if (points := own_points(photo, face)) is None:
         return face
     delineator = load_delineator()
     changes = points[_FIRM] - delineator.place(photo.pixels, face)[_FIRM]
     return Face(delineator.ties.pull(face.landmarks, _FIRM, changes))
+
+
+def completed(points: np.ndarray) -> np.ndarray:
+    """All 189 points. The ten that a 179-point file lacks follow their nearest neighbours."""
+    solid = np.pad(load_delineator().ties.solid, ((0, 0), (0, 1)), constant_values=1)
+    known = len(points)
+    average = solid @ np.linalg.lstsq(solid[:known], points)[0]
+    nearest = np.linalg.norm(average[known:, None] - average[:known], axis=2).argsort()[:, :2]
+    return np.vstack([points, average[known:] + (points - average[:known])[nearest].mean(axis=1)])
 
 
 def _point(cells: list[str], place: str) -> tuple[float, float]:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from facevalue.archive import load_archive, save_archive
+from facevalue.files import PARAMETERS
 from facevalue.stats.factors import FactorSolution, factor_analysis
 from facevalue.traits.names import FACTORS
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_SHIPPED, _KIND = PARAMETERS / "factors.npz", "set of factor loadings"
 
 ADULT = 18  # perceived years; the paper's faces were all adults
 
@@ -44,3 +49,35 @@ def three_factors(means: pd.DataFrame) -> FactorSolution:
 def factor_scores(means: pd.DataFrame) -> pd.DataFrame:
     """Every row's three factor scores, in SD of the adult faces."""
     return three_factors(means).scores(means)
+
+
+def factor_loadings() -> pd.DataFrame:
+    """The shipped factors' loadings: a row per trait and a column per factor."""
+    import pandas as pd
+
+    return pd.DataFrame(_loadings(), list(FACTOR_TRAITS), list(FACTORS), copy=True)
+
+
+def top_traits() -> dict[str, dict[str, float]]:
+    """Each factor's three top traits and their loadings, which stand in for it with new raters.
+
+    As in the paper no trait serves two factors: it goes to the one that it loads on more.
+    """
+    loadings = _loadings()
+    top: dict[str, dict[str, float]] = {factor: {} for factor in FACTORS}
+    for place in np.argsort(-abs(loadings), axis=None):
+        row, column = divmod(int(place), len(FACTORS))
+        trait, chosen = FACTOR_TRAITS[row], top[FACTORS[column]]
+        if len(chosen) < 3 and not any(trait in each for each in top.values()):
+            chosen[trait] = float(loadings[row, column])
+    return top
+
+
+def save_loadings(solution: FactorSolution) -> None:
+    save_archive(_SHIPPED, _KIND, {"loadings": solution.loadings.to_numpy()})
+    _loadings.cache_clear()
+
+
+@functools.cache
+def _loadings() -> np.ndarray:
+    return load_archive(_SHIPPED, _KIND).arrays["loadings"]
