@@ -5,7 +5,8 @@ from parameters.morph_register import sharp_mean
 
 from facevalue.spaces.morph.atlas import blur, lightness, masked_mean, ramp, to_log
 from facevalue.spaces.morph.head import Head
-from facevalue.spaces.morph.mouth import TEETH_SIZE, TEETH_TOP, Lips, light_on
+from facevalue.spaces.morph.mouth import Lips
+from facevalue.spaces.morph.teeth import TEETH_SIZE, TEETH_TOP, light_on
 from facevalue.spaces.morph.warp import resample
 
 _THROAT = np.array([-1.3, -1.9, -1.8], np.float32)  # its log colour, beside the front teeth's

@@ -80,7 +80,7 @@ class Subject(Generic[Code]):
         columns = [self.model.traits.index(trait) for trait in free]
         held = np.isin(free, level.held)
 
-        @functools.cache
+        @functools.lru_cache(maxsize=2)  # the best look is nearly always one of the last
         def look(gains: tuple[float, ...], scale: float) -> tuple[Picture, np.ndarray]:
             step = fixed + np.array(gains) @ directions
             if not step.any():

@@ -19,6 +19,8 @@ from facevalue.spaces.morph.warp import interpolate, warp
 GRID = 384  # pixels across the FFHQ frame on which smooth fields are worked out
 BANDS = (0.0014, 0.004, 0.011)  # σ in frames, below which lie pores, wrinkles and folds
 
+_EDGE = cv2.BORDER_REPLICATE
+
 
 @dataclass(frozen=True)
 class Box:
@@ -57,7 +59,7 @@ class Head:
     """
 
     def __init__(self, photo: np.ndarray, face: Face) -> None:
-        self.photo, self.face, self.frame = photo, face, ffhq_frame(face)
+        self.face, self.frame = face, ffhq_frame(face)
         oval = face.landmarks[OVAL, :2]
         self.box = Box.around(oval.mean(0) + REACH * (oval - oval.mean(0)), 0, photo.shape)
         self.pixels = photo[self.box.slices]
@@ -107,11 +109,10 @@ class Head:
     @functools.cached_property
     def skin_and_hair(self) -> tuple[np.ndarray, np.ndarray]:
         """Masks on the grid, which fade out before its edge, unless that is the photo's."""
-        view = Frame(self.frame.x, self.frame.y, 1.5 * self.frame.side, self.frame.angle)
-        matrix = view.matrix(256)
-        matrix[:, 2] -= (self.box.left, self.box.top)
-        person = person_mask(Pyramid(self.photo).cut(view, 256))
-        person = cv2.warpAffine(person, matrix * self.to_grid[:, None], self.grid_size)
+        x, y = self.box.inside(np.array([[self.frame.x, self.frame.y]]))[0]
+        view = Frame(x, y, 1.5 * self.frame.side, self.frame.angle)
+        person = person_mask(Pyramid(self.pixels).cut(view, 256))
+        person = cv2.warpAffine(person, view.matrix(256) * self.to_grid[:, None], self.grid_size)
         skin, hair = skin_and_hair(self.colours, self.places, person)
         reach = np.hypot((self.places[..., 0] - 0.5) / 0.272, (self.places[..., 1] - 0.59) / 0.33)
         fade = ramp(reach, 0.97 * REACH, 0.84 * REACH)
@@ -178,6 +179,3 @@ class Head:
     def _grid_of_atlas(self) -> np.ndarray:
         points = surround(self.on_grid(self.face.landmarks)) - 0.5
         return interpolate(points, surround(mean_shape() * atlas.SIZE), (atlas.SIZE,) * 2)
-
-
-_EDGE = cv2.BORDER_REPLICATE

@@ -1,23 +1,19 @@
 """The opening between the lips, which a warp cannot make: teeth appear, or are covered."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from facevalue.spaces.morph import atlas
-from facevalue.spaces.morph.atlas import BLACK, blur, lightness, masked_mean, ramp, zones
-from facevalue.spaces.morph.basis import load_textures
+from facevalue.spaces.morph.atlas import ramp
 from facevalue.spaces.morph.expression import OWN_TEETH, Expression
 from facevalue.spaces.morph.head import Box, Head
-from facevalue.spaces.morph.mesh import EYES, LIPS, LOWER_LIP, UPPER_LIP, mean_shape, region_mask
+from facevalue.spaces.morph.mesh import LIPS, LOWER_LIP, UPPER_LIP, mean_shape
+from facevalue.spaces.morph.teeth import TEETH_SIZE, TEETH_TOP, lit_teeth
 from facevalue.spaces.morph.warp import resample
 
-TEETH_SIZE = (256, 96)  # of the fitted picture, which spans the mouth from corner to corner
-TEETH_TOP = 12  # its rows above the upper lip
-
 _SAMPLES = 64
+_SHADOW = np.array([0.87, 1.15, 1.12])  # shadows in a mouth are red
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,84 +61,79 @@ def redraw_mouth(
     expressions: tuple[Expression, Expression],
 ) -> None:
     """Draw the lips' edges and what lies between them into `warped`, which `lookup` made."""
-    before, after = expressions
-    unit = head.frame.side
-    old, new = Lips.of(head.face.landmarks, head.box), Lips.of(moved, head.box)
-    patch = Box.around(head.box.inside(moved[LIPS]), 0.02 * unit, warped.shape).slices
-    points = (head.coordinates[patch] + 0.5) @ new.axes.T
-    across, down = points[..., 0], points[..., 1]
-    place = np.interp(across, new.across, np.arange(_SAMPLES))
-
-    def at(curve: np.ndarray) -> np.ndarray:
-        return np.interp(place, np.arange(_SAMPLES), curve)
-
-    top, bottom, old_top, old_bottom = at(new.upper), at(new.lower), at(old.upper), at(old.lower)
-    old_across = at(old.across)
-    under, over = down - top, bottom - down  # both positive between the lips
-    inwards = np.minimum(across - new.across[0], new.across[-1] - across)  # from the corners
-    softness = max(0.0016 * unit, 0.8)
-    closing = float(ramp(before.gap - after.gap, 0, 0.012))
-    opening = float(ramp(after.gap - before.gap, 0, 0.006)) if before.gap < OWN_TEETH else 0.0
-
-    # Each lip runs unbroken up to its edge. A closing one drops its rim, and any tooth on it.
-    rim = 0.003 * unit * closing * ramp(inwards, 0, 0.02 * unit)
-    old_down = np.where(under < over, old_top + under - rim, old_bottom - over + rim)
-    near = ramp(-np.minimum(under, over), 0.012 * unit, 0) * ramp(inwards, 0, 0.012 * unit)
-    near = near[..., None].astype(np.float32)
-    lips = resample(painted, near * old.lookup(old_across, old_down) + (1 - near) * lookup[patch])
-
-    squeeze = np.minimum((old_bottom - old_top + 1) / np.maximum(bottom - top + 1, 0.5), 1)
-    hidden = 0.25 * np.maximum(old_bottom - old_top - (bottom - top), 0)  # by the upper lip
-    inside = resample(painted, old.lookup(old_across, old_top + hidden + under * squeeze))
-    inside = inside.astype(np.float32)
-    if opening:
-        lift = 5 + 6 * ramp(after.gap, 0.04, 0.01)  # a lip that has hardly risen hides the gums
-        rows = TEETH_TOP + lift + (down - at(new.arch)) * TEETH_SIZE[0] / new.width
-        columns = place * (TEETH_SIZE[0] - 1) / (_SAMPLES - 1)
-        teeth = _lit_teeth(head, new.width)
-        teeth = resample(teeth, np.dstack([columns, rows]).astype(np.float32))
-        inside += opening * (teeth - inside)
-
-    # Light falls off into a narrow opening, and where a lip meets the teeth or the other lip.
-    fresh = max(closing, opening)
-    narrow = ramp(bottom - top, 0.024 * unit, -0.004 * unit)
-    shade = (1 - 0.7 * narrow) * (1 - 0.45 * ramp(over, 0.005 * unit, 0))
-    shade *= 1 - 0.4 * ramp(under, 0.009 * unit, 0)
-    inside *= (1 + fresh * (shade - 1))[..., None] ** np.array([0.85, 1.1, 1.1])
-    crease = np.exp(-((under / (0.0022 * unit + 0.4)) ** 2)) * 0.5
-    crease += np.exp(-((under / (0.008 * unit)) ** 2)) * np.where(under < 0, 0.25, 0.15)
-    crease *= closing * narrow * ramp(inwards, -0.008 * unit, 0.008 * unit)
-    lips = lips * (1 - crease)[..., None] ** np.array([0.9, 1.2, 1.15])
-
-    share = np.maximum(ramp(under, -softness, softness) + ramp(over, -softness, softness) - 1, 0)
-    share *= ramp(inwards, 0, 0.006 * unit)
-    warped[patch] = (lips + share[..., None] * (inside - lips)).round().clip(0, 255)
+    patch = Box.around(head.box.inside(moved[LIPS]), 0.02 * head.frame.side, warped.shape).slices
+    mouth = _Mouth(head, moved, patch, *expressions)
+    lips, inside = mouth.lips(painted, lookup[patch]), mouth.inside(painted)
+    warped[patch] = (lips + mouth.opening()[..., None] * (inside - lips)).round().clip(0, 255)
 
 
-def light_on(head: Head) -> np.ndarray:
-    """What a photo tells of the colour that teeth would have in it: its skin's, and its eyes'."""
-    eyes = head.texture[_eyes()]
-    grey = eyes.mean(axis=1)
-    whites = eyes[grey >= np.quantile(grey, 0.8)].mean(axis=0)
-    return np.concatenate([head.skin_tone, whites, [1]])
+class _Mouth:
+    """The pixels around the moved mouth, and where each lies between the lips, in frames."""
 
+    def __init__(
+        self,
+        head: Head,
+        moved: np.ndarray,
+        patch: tuple[slice, slice],
+        before: Expression,
+        after: Expression,
+    ) -> None:
+        self.head, self.unit, self.gap = head, head.frame.side, after.gap
+        self.old, self.new = Lips.of(head.face.landmarks, head.box), Lips.of(moved, head.box)
+        across, self.down = ((head.coordinates[patch] + 0.5) @ self.new.axes.T).transpose(2, 0, 1)
+        self.place = np.interp(across, self.new.across, np.arange(_SAMPLES))
+        self.under = (self.down - self.at(self.new.upper)) / self.unit  # the upper lip
+        self.over = (self.at(self.new.lower) - self.down) / self.unit  # the lower lip
+        left, right = self.new.across[[0, -1]]
+        self.inwards = np.minimum(across - left, right - across) / self.unit  # from the corners
+        self.narrow = ramp(self.under + self.over, 0.024, -0.004)
+        self.closing = float(ramp(before.gap - after.gap, 0, 0.012))
+        self.new_teeth = float(ramp(after.gap - before.gap, 0, 0.006)) * (before.gap < OWN_TEETH)
 
-def _lit_teeth(head: Head, width: float) -> np.ndarray:
-    """The fitted teeth in this photo's light, no sharper than a mouth of this width can show."""
-    fitted = load_textures()
-    grey, cheeks = lightness(head.texture), zones().cheeks
-    left, right = (masked_mean(grey[:, side], cheeks[:, side])[0] for side in _SIDES)
-    slant = np.linspace(-0.4, 0.4, TEETH_SIZE[0])[:, None] * np.clip(right - left, -0.8, 0.8)
-    slant -= 0.06 + 0.3 * np.linspace(-1, 1, TEETH_SIZE[0])[:, None] ** 2  # the cheeks' shadow
-    enamel = light_on(head) @ fitted["lighting"]
-    enamel += max(head.skin_tone.mean() - 0.03 - enamel.mean(), 0)  # never duller than the skin
-    colours = np.exp(fitted["teeth"] + enamel + slant) - BLACK
-    return blur(colours.clip(0, 250).astype(np.float32), max(0.4 * TEETH_SIZE[0] / width, 0.3))
+    def at(self, curve: np.ndarray) -> np.ndarray:
+        """A curve of `Lips`, at each pixel's place along the mouth."""
+        return np.interp(self.place, np.arange(_SAMPLES), curve)
 
+    def opening(self) -> np.ndarray:
+        """How much of each pixel lies between the lips."""
+        soft = max(0.0016, 0.8 / self.unit)
+        between = ramp(self.under, -soft, soft) + ramp(self.over, -soft, soft) - 1
+        return between.clip(0) * ramp(self.inwards, 0, 0.006)
 
-_SIDES = slice(atlas.SIZE // 2), slice(atlas.SIZE // 2, None)
+    def lips(self, painted: np.ndarray, lookup: np.ndarray) -> np.ndarray:
+        """Each lip, unbroken up to its edge. A closing one drops its rim, and any tooth on it."""
+        rim = 0.003 * self.closing * ramp(self.inwards, 0, 0.02)
+        upper = self.at(self.old.upper) + (self.under - rim) * self.unit
+        lower = self.at(self.old.lower) - (self.over - rim) * self.unit
+        exact = self.old.lookup(
+            self.at(self.old.across), np.where(self.under < self.over, upper, lower)
+        )
+        near = ramp(np.minimum(self.under, self.over), -0.012, 0) * ramp(self.inwards, 0, 0.012)
+        lips = resample(painted, lookup + near[..., None].astype(np.float32) * (exact - lookup))
 
+        seam = 0.5 * np.exp(-((self.under / (0.0022 + 0.4 / self.unit)) ** 2))
+        seam += np.exp(-((self.under / 0.008) ** 2)) * np.where(self.under < 0, 0.25, 0.15)
+        seam *= self.closing * self.narrow * ramp(self.inwards, -0.008, 0.008)
+        return lips * (1 - seam)[..., None] ** _SHADOW
 
-@functools.cache
-def _eyes() -> np.ndarray:
-    return region_mask(mean_shape() * atlas.SIZE, EYES, (atlas.SIZE,) * 2, grow=-0.6) > 0
+    def inside(self, painted: np.ndarray) -> np.ndarray:
+        """The teeth. Closing lips slide over the photo's own, and parting ones may need new."""
+        was, now = self.at(self.old.lower - self.old.upper), (self.under + self.over) * self.unit
+        stretch = np.minimum((was + 1) / np.maximum(now + 1, 0.5), 1)
+        covered = 0.25 * np.maximum(was - now, 0)  # by the upper lip
+        down = self.at(self.old.upper) + covered + self.under * self.unit * stretch
+        inside = resample(painted, self.old.lookup(self.at(self.old.across), down)).astype(float)
+        if self.new_teeth:
+            inside += self.new_teeth * (self._fitted_teeth() - inside)
+
+        # Light falls off into a narrow opening, and where a lip meets the teeth.
+        light = (1 - 0.7 * self.narrow) * (1 - 0.45 * ramp(self.over, 0.005, 0))
+        light *= 1 - 0.4 * ramp(self.under, 0.009, 0)
+        return inside * (1 + max(self.closing, self.new_teeth) * (light - 1))[..., None] ** _SHADOW
+
+    def _fitted_teeth(self) -> np.ndarray:
+        gums = 5 + 6 * ramp(self.gap, 0.04, 0.01)  # rows that a lip hides until it has risen far
+        below_arch = (self.down - self.at(self.new.arch)) * TEETH_SIZE[0] / self.new.width
+        columns = self.place * (TEETH_SIZE[0] - 1) / (_SAMPLES - 1)
+        lookup = np.dstack([columns, TEETH_TOP + gums + below_arch]).astype(np.float32)
+        return resample(lit_teeth(self.head, self.new.width), lookup)

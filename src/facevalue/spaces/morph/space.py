@@ -16,6 +16,7 @@ from facevalue.spaces.morph.limits import strain
 from facevalue.spaces.morph.mouth import redraw_mouth
 from facevalue.spaces.morph.paint import Painter, in_own_tints
 from facevalue.spaces.morph.pose import find_pose
+from facevalue.spaces.morph.proportions import keep_proportions
 from facevalue.spaces.morph.reshape import move_landmarks, source_of_pixels
 from facevalue.spaces.morph.warp import resample
 from facevalue.spaces.protocol import Draw, Picture, Sample
@@ -82,7 +83,8 @@ class MorphSpace:
 
         painted = portrait.painter.paint(before, after, step)
         change = load_basis().shape_change(expression, step)
-        moved = move_landmarks(head, portrait.pose, change, before, after)
+        change = keep_proportions(portrait.pose.shape, change, before, after)
+        moved = move_landmarks(head, portrait.pose, change)
         lookup = source_of_pixels(head, moved)
         warped = resample(painted, lookup, cv2.BORDER_REFLECT)
         redraw_mouth(head, painted, warped, lookup, moved, (before, after))
