@@ -12,13 +12,14 @@ from facevalue.photos.networks import person_mask
 from facevalue.photos.opencv import cv2
 from facevalue.spaces.morph import atlas
 from facevalue.spaces.morph.atlas import blur, lightness, masked_mean, ramp, to_log, zones
-from facevalue.spaces.morph.mesh import OVAL, REACH, mean_shape, surround
+from facevalue.spaces.morph.mesh import EYES, OVAL, REACH, mean_shape, surround
 from facevalue.spaces.morph.segment import skin_and_hair
 from facevalue.spaces.morph.warp import interpolate, warp
 
 GRID = 384  # pixels across the FFHQ frame on which smooth fields are worked out
 BANDS = (0.0014, 0.004, 0.011)  # σ in frames, below which lie pores, wrinkles and folds
 
+_SOFTNESS = (0.2, 0.24, 0.28, 0.39, 0.5), (0.0045, 0.003, 0.002, 0.001, 0)  # from blurring photos
 _EDGE = cv2.BORDER_REPLICATE
 
 
@@ -155,6 +156,14 @@ class Head:
             bands.append(finer - coarser)
             finer = coarser
         return bands
+
+    @functools.cached_property
+    def softness(self) -> float:
+        """The σ, in frames, by which the photo is out of focus, from the eyes' finest detail."""
+        eyes = self.face_box.inside(self.box.inside(self.face.landmarks[EYES[0] + EYES[1]]))
+        around = Box.around(eyes, 0.01 * self.frame.side, self.bands[0].shape).slices
+        finest, next_finest = (band[around].std() + 1e-6 for band in self.bands[:2])
+        return float(np.interp(finest / next_finest, *_SOFTNESS))
 
     def over_face(self, image: np.ndarray) -> np.ndarray:
         """An image on the grid, enlarged to `face_box`."""

@@ -89,6 +89,7 @@ class _Mouth:
         self.narrow = ramp(self.under + self.over, 0.024, -0.004)
         self.closing = float(ramp(before.gap - after.gap, 0, 0.012))
         self.new_teeth = float(ramp(after.gap - before.gap, 0, 0.006)) * (before.gap < OWN_TEETH)
+        self.rim = 0.003 * self.closing + 0.005 * self.new_teeth * ramp(before.gap, 0.002, 0.007)
 
     def at(self, curve: np.ndarray) -> np.ndarray:
         """A curve of `Lips`, at each pixel's place along the mouth."""
@@ -101,8 +102,8 @@ class _Mouth:
         return between.clip(0) * ramp(self.inwards, 0, 0.006)
 
     def lips(self, painted: np.ndarray, lookup: np.ndarray) -> np.ndarray:
-        """Each lip, unbroken up to its edge. A closing one drops its rim, and any tooth on it."""
-        rim = 0.003 * self.closing * ramp(self.inwards, 0, 0.02)
+        """Each lip, unbroken up to its edge. It drops its `rim`, and any tooth on that."""
+        rim = self.rim * ramp(self.inwards, 0, 0.02)
         upper = self.at(self.old.upper) + (self.under - rim) * self.unit
         lower = self.at(self.old.lower) - (self.over - rim) * self.unit
         exact = self.old.lookup(

@@ -31,9 +31,15 @@ class Painter:
         # Most of the light of a pixel far brighter than the hair comes from behind it.
         brighter = lightness(head.colours) - head.hair_tone.mean()
         self.masks = cv2.merge([skin, hair**2 * np.exp(-1.5 * (brighter - 0.4).clip(0))])
-        clear = 1 - 0.75 * head.glasses * zone.glasses
-        self.paintable = np.maximum(skin, head.wrap(zone.core)) * head.wrap(zone.paint * clear)
-        self.surface = Surface(head, skin * head.wrap(clear))
+
+        channels = cv2.split(blur(head.colours, 1))
+        self.to_white = math.log(260 + BLACK) - np.maximum.reduce(channels)
+        clear = head.wrap(1 - 0.75 * head.glasses * zone.glasses)
+        # A shadow drawn on burnt-out white would be grey.
+        clear *= 1 - 0.8 * ramp(np.minimum.reduce(channels), math.log(235), math.log(262))
+        self.paintable = np.maximum(skin, head.wrap(zone.core)) * head.wrap(zone.paint) * clear
+        self.surface = Surface(head, skin * clear)
+
         self.grey = grey = blur(lightness(head.texture), 1)
         brightest = blur(cv2.dilate(grey, np.ones((17, 17), np.uint8)), 6)
         self.headroom = (brightest - grey).clip(0) * (0.7 - 0.35 * zone.brows) + 0.03
@@ -41,7 +47,6 @@ class Painter:
         usual = masked_mean(hues, zone.cheeks)
         self.to_usual_hue = (usual - hues) * ((1 - zone.lips) / (self.headroom + 0.15))[..., None]
         self.tint = (0.035 + 0.1 * zone.lips)[..., None]  # the most that a hue may change
-        self.to_white = math.log(260 + BLACK) - np.maximum.reduce(cv2.split(blur(head.colours, 1)))
 
     def paint(self, before: Expression, after: Expression, step: np.ndarray) -> np.ndarray:
         """The head's pixels after a step, which changes its expression as given."""

@@ -7,10 +7,16 @@ from facevalue.spaces.morph.atlas import ramp
 from facevalue.spaces.morph.expression import Expression, lip_gaps
 from facevalue.spaces.morph.mesh import EYES, LIPS, LOWER_LIP, UPPER_LIP, mean_shape
 
-Edges = tuple[list[int], list[int]]  # an upper and a lower row of landmarks, with the same ends
+Edges = tuple[list[int], list[int]]  # an upper and a lower row of landmarks, from corner to corner
 
 _PINCH = 0.04  # the share of its width that a mouth at rest may lose
-_LIDS = 0.25  # the most that an eye's log height changes
+# Eyes and lips grow in proportion to their own height. Each is its edges, the upper edge's share
+# of a correction, and the most that its log height may change.
+_FEATURES = (
+    *(((eye[:9], [eye[0], *eye[:7:-1]]), 0.6, 0.25) for eye in EYES),
+    ((LIPS[:11], UPPER_LIP), 1, 0.4),
+    ((LOWER_LIP, [LIPS[0], *LIPS[:9:-1]]), 0, 0.35),
+)
 
 
 def keep_proportions(
@@ -18,7 +24,11 @@ def keep_proportions(
 ) -> np.ndarray:
     """A change of shape [478, 3], fitted to this shape and its change of expression."""
     change = _part_lips(shape, _spare_mouth(change, before, after), before, after)
-    return _spare_eyes(shape, change)
+    for edges, upper_share, most in _FEATURES:
+        growth = _gaps(change, edges).sum() / _gaps(mean_shape(), edges).sum()
+        wanted = _gaps(shape, edges) * np.exp(most * np.tanh(growth / most))
+        change = _set_gaps(shape, change, edges, wanted, reach=0.05, upper_share=upper_share)
+    return change
 
 
 def _spare_mouth(change: np.ndarray, before: Expression, after: Expression) -> np.ndarray:
@@ -47,16 +57,6 @@ def _part_lips(
     return _set_gaps(shape, change, (UPPER_LIP, LOWER_LIP), wanted, reach=0.12, upper_share=0.35)
 
 
-def _spare_eyes(shape: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """The change, with each eye opened or narrowed in proportion to its size, and within bounds."""
-    for eye in EYES:
-        lids = eye[:9], [eye[0], *eye[:7:-1]]
-        opening = _gaps(change, lids).sum() / _gaps(mean_shape(), lids).sum()
-        wanted = _gaps(shape, lids) * np.exp(_LIDS * np.tanh(opening / _LIDS))
-        change = _set_gaps(shape, change, lids, wanted, reach=0.05, upper_share=0.6)
-    return change
-
-
 def _gaps(shape: np.ndarray, edges: Edges) -> np.ndarray:
     return shape[edges[1], 1] - shape[edges[0], 1]
 
@@ -72,7 +72,8 @@ def _set_gaps(
     """The change, with two edges moved to the wanted distances, and what lies near them too."""
     x, y = mean_shape()[:, :2].T
     order = np.argsort(x[edges[0]])
-    error = np.interp(x, x[edges[0]][order], (wanted - _gaps(shape + change, edges))[order])
+    errors = np.pad((wanted - _gaps(shape + change, edges))[order][1:-1], 1)
+    error = np.interp(x, x[edges[0]][order], errors)
     upper, lower = (np.interp(x, x[edge][order], y[edge][order]) for edge in edges)
     below = y > (upper + lower) / 2
     nearness = ramp(np.where(below, y - lower, upper - y), reach, reach / 6)

@@ -98,9 +98,11 @@ class Surface:
         return self._lay(lines * np.float32(LINE_UNIT)) * self._unlined
 
     def _lay(self, pattern: np.ndarray) -> np.ndarray:
-        """A pattern on the atlas, over the face, no finer than the photo's pixels."""
+        """A pattern on the atlas, over the face, no sharper than the photo."""
         size = min(len(pattern), round(self.head.frame.side))
         pattern = cv2.resize(pattern, (size, size), interpolation=cv2.INTER_AREA)
+        if self.head.softness:
+            pattern = blur(pattern, self.head.softness * size)
         lookup = self._places * size - 0.5
         return cv2.remap(pattern, lookup, None, cv2.INTER_LINEAR)
 

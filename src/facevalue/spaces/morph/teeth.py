@@ -25,16 +25,19 @@ def light_on(head: Head) -> np.ndarray:
 
 
 def lit_teeth(head: Head, width: float) -> np.ndarray:
-    """The fitted teeth in this photo's light, no sharper than a mouth of this width can show."""
+    """The fitted teeth in this photo's light, as sharp as it would show a mouth of this width."""
     fitted = load_textures()
     grey, cheeks = lightness(head.texture), zones().cheeks
     left, right = (masked_mean(grey[:, side], cheeks[:, side])[0] for side in _SIDES)
     slant = np.linspace(-0.4, 0.4, TEETH_SIZE[0])[:, None] * np.clip(right - left, -0.8, 0.8)
     slant -= 0.06 + 0.3 * np.linspace(-1, 1, TEETH_SIZE[0])[:, None] ** 2  # the cheeks' shadow
-    enamel = light_on(head) @ fitted["lighting"]
-    enamel += max(head.skin_tone.mean() - 0.03 - enamel.mean(), 0)  # never duller than the skin
+    light = light_on(head)
+    enamel, skin, whites = light @ fitted["lighting"], light[:3].mean(), light[3:6].mean()
+    # Light unlike any that was fitted must not leave them duller than the skin, or glowing.
+    enamel += np.clip(enamel.mean(), skin - 0.03, max(skin, whites) + 0.4) - enamel.mean()
     colours = np.exp(fitted["teeth"] + enamel + slant) - BLACK
-    return blur(colours.clip(0, 250).astype(np.float32), max(0.4 * TEETH_SIZE[0] / width, 0.3))
+    sigma = np.hypot(0.4, head.softness * head.frame.side) * TEETH_SIZE[0] / width
+    return blur(colours.clip(0, 250).astype(np.float32), max(sigma, 0.3))
 
 
 @functools.cache
