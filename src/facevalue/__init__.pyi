@@ -41,6 +41,7 @@ from .photos.provenance import inspect as inspect
 from .rating.rate import expected_error as expected_error
 from .rating.rate import rate as rate
 from .rating.rate import stream_ratings as stream_ratings
+from .reports.vernon.validation import validate_cartoons as validate_cartoons
 from .stats.factors import FactorSolution as FactorSolution
 from .stats.factors import factor_analysis as factor_analysis
 from .study.export import StudyExport as StudyExport
