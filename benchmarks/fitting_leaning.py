@@ -1,7 +1,7 @@
 """How much a new trait gains by leaning on the others, with each OMI trait in turn as the new one.
 
-The other 33 are fitted on faces that are neither tested nor among the new trait's, as for a lab
-that brings photos of its own.
+The other 33 never see the test faces. They are fitted once with the new trait's faces, and once
+without, as for a lab that brings photos of its own.
 """
 
 import argparse
@@ -21,31 +21,34 @@ def one_draw(faces, seed):
     features, means = reference_features(), omi.means()
     order = np.random.default_rng(seed).permutation(len(means))
     test, train, rest = np.split(order, [TESTED, TESTED + faces])
-    shipped = fit_heads(features[rest], means.iloc[rest])
     plain = fit_heads(features[train], means.iloc[train])
-    leaning = [
-        fit_leaning(
-            features[train],
-            means[[trait]].iloc[train],
-            shipped.select([other for other in means if other != trait]),
-        ).predict(features[test])
-        for trait in means
-    ]
-    predictions = plain.predict(features[test]), np.hstack(leaning), shipped.predict(features[test])
+    predictions = [plain.predict(features[test])]
+    for rows in (order[TESTED:], rest):
+        shipped = fit_heads(features[rows], means.iloc[rows])
+        leaning = [
+            fit_leaning(
+                features[train],
+                means[[trait]].iloc[train],
+                shipped.select([other for other in means if other != trait]),
+            ).predict(features[test])
+            for trait in means
+        ]
+        predictions.append(np.hstack(leaning))
+    predictions.append(shipped.predict(features[test]))
     return [r_squared(means.iloc[test], predicted).mean() for predicted in predictions]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=5)
-    draws = parser.parse_args().draws
-    for faces in (30, 60, 120):
-        plain, leaning, many = np.mean(
-            [one_draw(faces, 100 + seed) for seed in range(draws)], axis=0
-        )
+    parser.add_argument("--faces", type=int, nargs="+", default=[30, 60, 120])
+    options = parser.parse_args()
+    for faces in options.faces:
+        draws = [one_draw(faces, 100 + draw) for draw in range(options.draws)]
+        plain, shared, apart, many = np.mean(draws, axis=0)
         print(
-            f"{faces} faces: mean R² {plain:.3f} plain, {leaning:.3f} leaning "
-            f"({leaning - plain:+.3f}); plain on {1004 - TESTED - faces} faces: {many:.3f}"
+            f"{faces} faces: mean R² {plain:.3f} plain; leaning {shared - plain:+.3f} if the 33 "
+            f"saw these faces, {apart - plain:+.3f} if not; {many:.3f} on {1004 - TESTED - faces}"
         )
 
 

@@ -68,7 +68,7 @@ def extreme_faces(pictured: Pictured) -> Section:
     rows: dict[str, list[Tile]] = {}
     for trait, end, _, name, mean in table.itertuples(index=False):
         title = f"{end.capitalize()} on perceived {trait}"
-        rows.setdefault(title, []).append(Tile(images[name], f"{mean:.3g}", name))
+        rows.setdefault(title, []).append(Tile(images[name], _rating(mean), name))
     caption = (
         "The faces with the highest and the lowest mean ratings (Peterson et al., Figs. S5–S9). "
         "Point at a face for its name."
@@ -113,7 +113,11 @@ def _tile(made: Edit, trait: str, name: str) -> Tile:
     label = f"{shift:+z.1f} SD" if made.outcome.asked[trait] else "unchanged"
     small = made.image.resize((_SHOWN, _SHOWN), Image.Resampling.LANCZOS)
     image = encode_image(small, ".jpg", made.provenance, quality=85)
-    return Tile(image, f"{label} ({score:.3g})".replace("-", "−"), name)
+    return Tile(image, f"{label} ({_rating(score)})".replace("-", "−"), name)
+
+
+def _rating(value: float) -> str:
+    return f"{value:z.{2 if abs(value) < 10 else 1}f}"
 
 
 def _base_faces(pictured: Pictured, model: TraitModel) -> dict[str, Editor]:

@@ -48,11 +48,11 @@ def model_sections(
     return [
         ratings,
         Section("Prediction against reliability", _performance(scores, summary)),
+        Section("Learning curves", _curves(curves, summary)),
         *agreement,
         *structure_sections(pictured.means, pictured.predicted("age")),
         edit_strips(pictured, model, strips),
         extreme_faces(pictured),
-        Section("Learning curves", _curves(curves, summary)),
     ]
 
 

@@ -73,22 +73,20 @@ def comparison(found: dict[str, Any]) -> Section:
         "Traits with R² above 0.5": "most",
         "Hardest traits": "typical, familiar",
         "Traits with R² below split-half r²": "all",
-        "More faces": "help nearly every trait",
-        "More ratings": "help nearly every trait",
+        "Mean R² with more faces": "still rising",
+        "Mean R² with more ratings": "still rising",
         "R² with 100 dimensions": "nearly all of it",
     }
-    table = pd.DataFrame({"": list(claims), "the paper": list(claims.values())})
+    table = pd.DataFrame({"finding": list(claims), "the paper": list(claims.values())})
     for name, header in {"w": "ours, on W", "backbone": "ours, on our backbone"}.items():
         if name in found["mean_r2"]:
             table[header] = _findings(found, name)
+    about_w = "The authors did not publish their W vectors; ours are inversions of their images."
     blocks: list[Block] = [
-        Table("against-the-paper", table, "The paper’s claims about its model."),
         Table("paper-correlations", correlations, "The correlations that the paper’s text gives."),
+        Table("against-the-paper", table, "The paper’s claims about its model."),
+        about_w if "w" in found["mean_r2"] else Missing(_NO_LATENTS),
     ]
-    if "w" in found["mean_r2"]:
-        blocks.append("The authors did not publish their W vectors, so these are not theirs.")
-    else:
-        blocks.append(Missing(_NO_LATENTS))
     return Section("The paper’s figures beside ours", blocks)
 
 

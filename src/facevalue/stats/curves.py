@@ -1,14 +1,12 @@
 """Learning curves: how R² grows with faces, with ratings per face, and with dimensions."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from facevalue.progress import progress_bar
+from facevalue.stats.parallel import each_fit
 from facevalue.stats.reliability import shuffled_blocks
 from facevalue.stats.ridge import (
     Components,
@@ -109,10 +107,8 @@ class _Block:
         ]
         tests = [folds == fold for folds in rounds for fold in range(FOLDS)][:samples]
         most = min(int((~test).sum()) for test in tests)
-        # Whole samples on a core each are faster than sharing cores within a decomposition.
-        with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            jobs = pool.map(lambda n: self._sample(n, tests[n], most, counts), range(samples))
-            tested = list(progress_bar(jobs, label="Learning curves", total=samples))
+        fits = each_fit(lambda n: self._sample(n, tests[n], most, counts), range(samples), most)
+        tested = list(progress_bar(fits, label="Learning curves", total=samples))
         by_round = [tested[start : start + FOLDS] for start in range(0, samples, FOLDS)]
         return {
             point: np.mean(

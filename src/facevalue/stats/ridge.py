@@ -11,6 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from facevalue.stats.parallel import each_fit
+
 # In units of the centred rows' mean squared length, so that one grid suits any features.
 PENALTIES = np.logspace(-4, 5, 28)
 
@@ -132,18 +134,20 @@ def cross_validate(
     x, y, folds = np.asarray(features, float), np.asarray(targets, float), np.asarray(folds)
     x = x - x.mean(axis=0)  # a shift changes no fit, so nothing leaks
     gram = x @ x.T if len(x) <= x.shape[1] else None
-    predicted = np.full(y.shape, np.nan)
-    for fold in np.unique(folds):
-        test, train = folds == fold, folds != fold
+
+    def predict(test: np.ndarray) -> np.ndarray:
+        train = ~test
         labels = None if groups is None else np.asarray(groups)[train]
         if gram is None:
-            fit = fit_ridge(x[train], y[train], groups=labels, penalties=penalties)
-            predicted[test] = fit.predict(x[test])
-        else:
-            dual = fit_dual(
-                gram[np.ix_(train, train)], y[train], groups=labels, penalties=penalties
+            return fit_ridge(x[train], y[train], groups=labels, penalties=penalties).predict(
+                x[test]
             )
-            predicted[test] = dual.predict(gram[np.ix_(test, train)])
+        fit = fit_dual(gram[np.ix_(train, train)], y[train], groups=labels, penalties=penalties)
+        return fit.predict(gram[np.ix_(test, train)])
+
+    predicted, tests = np.empty(y.shape), [folds == fold for fold in np.unique(folds)]
+    for test, block in zip(tests, each_fit(predict, tests, len(x)), strict=True):
+        predicted[test] = block
     return predicted
 
 
