@@ -5,26 +5,23 @@ The baseline is the direct transcription of the published formulas that the test
 
 import statistics
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import torch
 
-from facevalue.spaces.stylegan.checkpoint import read_weights
+from facevalue.spaces.stylegan.checkpoint import Weights
 from facevalue.spaces.stylegan.generator import Generator
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from stylegan_support import config_f_tensors, reference_synthesis, save_rosinality
+from stylegan_support import config_f_tensors, reference_synthesis
 
 FRAME_FLOPS = 2 * 74.3e9  # of the convolutions alone
-ROUNDS = 5
+ROUNDS = 3
 
 
 def main():
-    with tempfile.TemporaryDirectory() as folder:
-        path = save_rosinality(config_f_tensors(), Path(folder) / "random.pt")
-        weights = read_weights(path)
+    weights = Weights(config_f_tensors(), 1024, None, "random")
     generator = Generator(weights, "cpu")
     ws = generator.mapping(generator.draw([0]), 0.75)
     matrix = torch.randn(3072, 3072)

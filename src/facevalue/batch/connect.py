@@ -11,6 +11,7 @@ import dask
 from distributed import Client, LocalCluster
 
 from facevalue.errors import FacevalueError, UsageError, import_extra
+from facevalue.files import StrPath
 
 MAX_WORKERS = 1024
 CONNECT_SECONDS = 10
@@ -62,9 +63,12 @@ def local_cluster(workers: int) -> Iterator[Client]:
 
 
 @contextmanager
-def join_cluster(address: str) -> Iterator[Client]:
-    """A running cluster, by its scheduler's address or the file that `--scheduler-file` wrote."""
-    if not address.strip():
+def join_cluster(scheduler: StrPath | Client) -> Iterator[Client]:
+    """A running cluster: by its address, by its `--scheduler-file`, or by the caller's client."""
+    if isinstance(scheduler, Client):
+        yield scheduler
+        return
+    if not (address := os.fspath(scheduler).strip()):
         raise UsageError("--scheduler needs an address, such as tcp://node1:8786")
     where = {"scheduler_file" if os.path.isfile(address) else "address": address}  # noqa: PTH113
     try:

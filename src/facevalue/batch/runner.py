@@ -77,7 +77,7 @@ def run_batch(
 
 
 def _pool(
-    task: Task, total: int | None, workers: int | None, scheduler: str | None
+    task: Task, total: int | None, workers: int | None, scheduler: Any
 ) -> AbstractContextManager[Pool]:
     if workers is None and scheduler is None:
         return thread_pool(task, total)
@@ -89,7 +89,7 @@ def _pool(
     from facevalue.batch import connect, dask_pool
 
     if workers is None:
-        return dask_pool.dask_pool(task, connect.join_cluster(str(scheduler)))
+        return dask_pool.dask_pool(task, connect.join_cluster(scheduler))
     return dask_pool.dask_pool(task, connect.local_cluster(min(workers, total or workers)))
 
 

@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 # Heads from another W agree with the predictor at r = 0 ± 0.15 over this many samples, at most.
 CHECKED_SAMPLES = 48
 HOLDS = 0.4
+_FITTED = (128, 1024)  # the fewest and the most samples to fit directions to
 _PSI = 0.75  # of the rated samples
 
 
@@ -71,7 +72,7 @@ class Directions:
                     f"This network draws no faces, so its directions for {', '.join(rest)} "
                     "and the ratings of its images mean nothing."
                 )
-            latents, features = self._rated(int(np.clip(2 * self._generator.width, 128, 1024)))
+            latents, features = self._rated(int(np.clip(2 * self._generator.width, *_FITTED)))
             weights = fit_ridge(latents, model.select(rest).predict(features)).weights
             found |= dict(zip(rest, weights.T, strict=True))
         return np.column_stack([found[trait] for trait in traits])

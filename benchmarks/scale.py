@@ -1,0 +1,89 @@
+"""Batches on a real Dask scheduler and workers, on loopback: `python benchmarks/scale.py [PART]`.
+
+speed    `rate` on OMI photos with one one-thread worker, and with two
+death    the same photos while a worker is killed
+memory   the coordinator's memory over a million listed photos, with a cheap task for the model
+"""
+
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import psutil
+
+import facevalue
+from facevalue import omi
+from facevalue.batch import run_batch
+from facevalue.batch.connect import local_cluster
+from facevalue.photos.collect import PhotoList, collect
+from facevalue.tables import write_rows
+
+PHOTOS = 100
+ENTRIES = 1_000_000
+
+
+def speed():
+    """Start-up, in which each worker loads the models, is timed apart from the work."""
+    photos, rates, tables = omi.images(range(1, PHOTOS + 1)), {}, {}
+    for workers in (1, 2):
+        start = time.perf_counter()
+        with local_cluster(workers) as client:
+            cluster = {"scheduler": client}
+            facevalue.rate(photos[:8], **cluster)
+            ready = time.perf_counter()
+            tables[workers] = facevalue.rate(photos, **cluster)
+            rates[workers] = PHOTOS / (time.perf_counter() - ready)
+        print(f"{workers}: {rates[workers]:.1f} photos/s, after {ready - start:.1f} s of start-up")
+    print(f"two workers: {rates[2] / rates[1]:.2f}x one; same table: {tables[1].equals(tables[2])}")
+
+
+def death():
+    photos = omi.images(range(1, PHOTOS + 1))
+    wanted = facevalue.rate(photos)
+
+    def kill():
+        """The first worker to have spent 5 s of CPU, which is in the middle of its share."""
+        while True:
+            for process in psutil.Process().children():
+                if process.cpu_times().user > 5:
+                    print("killing a worker")
+                    return process.send_signal(signal.SIGKILL)
+            time.sleep(0.05)
+
+    threading.Thread(target=kill, daemon=True).start()
+    print(f"same table as in one process: {facevalue.rate(photos, workers=2).equals(wanted)}")
+
+
+def memory():
+    """The whole path but the model: a list, the scheduler, the journal and the table."""
+
+    def task(source):
+        return {"file": source.name, "length": len(source.name)}
+
+    def watched(rows):
+        for number, row in enumerate(rows, start=1):
+            if number in (ENTRIES // 100, ENTRIES // 10, ENTRIES // 2, ENTRIES):
+                print(f"{number:>9,}: {psutil.Process().memory_info().rss / 2**20:.0f} MB")
+            yield row
+
+    with tempfile.TemporaryDirectory() as folder:
+        listed, table = Path(folder) / "photos.txt", Path(folder) / "table.csv"
+        with listed.open("w") as file:
+            file.writelines(f"{folder}/{number}.jpg\n" for number in range(ENTRIES))
+        sources, start = collect(PhotoList(listed)), time.perf_counter()
+        with run_batch(task, sources, failed=None, label="", resume=table, workers=2) as rows:
+            write_rows(watched(rows), {"file": str, "length": int}, table)
+        seconds, busy = time.perf_counter() - start, time.process_time()
+        print(f"{ENTRIES / seconds:,.0f} entries/s; {1e6 * busy / ENTRIES:.0f} µs of CPU each")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        {"speed": speed, "death": death, "memory": memory}[sys.argv[1]]()
+    else:
+        for part in ("speed", "death", "memory"):
+            subprocess.run([sys.executable, __file__, part], check=True)
