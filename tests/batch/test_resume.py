@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facevalue.batch import fingerprint, run_batch
+from facevalue.batch import fingerprint, piped_output, run_batch
 from facevalue.batch.journal import journal_path
 from facevalue.errors import FacevalueError
 from facevalue.photos.collect import collect
@@ -125,6 +125,14 @@ def test_a_second_run_to_the_same_output_is_refused_and_harms_nothing(tmp_path):
         assert journal_path(options["resume"]).exists()
         assert list(results) == [1]
     assert not list(tmp_path.iterdir())
+
+
+def test_two_runs_may_print_the_same_table_at_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("FACEVALUE_CACHE", str(tmp_path))
+    options = {"failed": None, "label": "", "resume": piped_output()}
+    with run_batch(abs, [-1], **options) as first, run_batch(abs, [-1], **options) as second:
+        assert list(first) == list(second) == [1]
+    assert not list((tmp_path / "journals").iterdir())
 
 
 SCRIPT = """

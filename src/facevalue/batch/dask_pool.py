@@ -23,6 +23,7 @@ from facevalue.errors import FacevalueError
 log = logging.getLogger(__name__)
 
 _CHUNK_SECONDS = 0.5  # long beside Dask's few milliseconds a task, short enough to lose
+_CHUNKS_A_SECOND = 200  # from a whole cluster: a large one gets longer chunks
 _MAX_CHUNK = 1000
 _CHUNKS_PER_THREAD = 4
 _DEATHS = 2  # how many workers must die of an item alone before it is given up
@@ -135,7 +136,7 @@ class _Workers:
         with _connected():
             outcomes, seconds = future.result()
         future.release()
-        fitting = int(_CHUNK_SECONDS / max(seconds, 1e-9))
+        fitting = int(max(_CHUNK_SECONDS, self._threads / _CHUNKS_A_SECOND) / max(seconds, 1e-9))
         self._chunk_size = max(1, min(fitting, 2 * self._chunk_size, _MAX_CHUNK))
         return pickle.loads(outcomes)
 

@@ -67,7 +67,7 @@ class Journal:
 def piped_output() -> Path:
     """What to resume by when a command prints its table: a name in the cache for this very call."""
     call = json.dumps([os.fspath(Path.cwd()), *sys.argv[1:]])
-    return cache_folder() / "journals" / f"{hashlib.sha256(call.encode()).hexdigest()[:16]}.csv"
+    return _piped_folder() / f"{hashlib.sha256(call.encode()).hexdigest()[:16]}.csv"
 
 
 def journal_path(output: StrPath) -> Path:
@@ -99,6 +99,9 @@ def open_journal(output: StrPath) -> Iterator[Journal | None]:
             try:
                 yield journal
                 keep = False
+            except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+                keep = False
+                raise
             finally:
                 keep = keep and journal.has_results()
     except sqlite3.OperationalError as error:
@@ -115,16 +118,27 @@ def open_journal(output: StrPath) -> Iterator[Journal | None]:
             _delete(path)
 
 
+def _piped_folder() -> Path:
+    return cache_folder().resolve() / "journals"
+
+
 def _connect(path: Path, output: StrPath, *, again: bool = False) -> sqlite3.Connection | None:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    piped = path.parent == _piped_folder()
     database = None
     try:
-        database = sqlite3.connect(path, timeout=1)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(path, timeout=0)
         database.executescript(_SETUP)
+    except OSError:
+        if not piped:  # the output could not be written either
+            raise
+        return None
     except sqlite3.DatabaseError as error:
         if database:
             database.close()
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+            if piped:  # two runs may print the same table at once
+                return None
             raise FacevalueError(
                 f"another run is writing {output}; wait for it, or write to another place"
             ) from error
