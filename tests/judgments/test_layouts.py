@@ -186,6 +186,7 @@ def test_a_folder_with_a_file_per_person(tmp_path):
         text_form(start="\ufeff")(psychopy([rater]), folder / f"{rater}_2024")
         (folder / f"{rater}_2024.log").write_text("0.1\tEXP\tstarted")
     (folder / "aborted.csv").write_text("participant,psychopyVersion,\np9,2024.1,\n")
+    (folder / "conditions.csv").write_text("imageFile,age\n001.jpg,24\n002.jpg,31\n")
     ratings = read_ratings(folder)
     check(ratings.table)
     assert any("No ratings in" in note and "aborted.csv" in note for note in ratings.notes)

@@ -113,7 +113,7 @@ def fit(
     if scores is not None:
         write_table(table.reset_index(), scores)
     if predictions is not None:
-        write_table(predicted.reset_index(allow_duplicates=True), predictions)
+        write_table(predicted.reset_index(), predictions)
     result = Fit(model, table, predicted, data.summary)
     if report is not None:
         inputs_seen = scaled(data.features) if w is None else w

@@ -45,7 +45,7 @@ def ratings(
         logger.info("%s", note)
 
     if output is not None:
-        write_table(summary.means.reset_index(allow_duplicates=True), output)
+        write_table(summary.means.reset_index(), output)
     if long is not None:
         write_table(summary.long, long)
     if reliability is not None:

@@ -78,7 +78,8 @@ def _settle(sheet: Sheet, role: str, found: list[str]) -> list[str]:
 
 
 def holds_images(sheet: Sheet, column: str) -> bool:
-    texts = [text for text in sheet.cells[column].cat.categories[:200] if not is_missing(text)]
+    some = sheet.cells[column].array.categories[:40].tolist()
+    texts = [text for text in some if not is_missing(text)]
     images = sum(bool(words.IMAGE_SUFFIX.search(text.strip())) for text in texts)
     return images > max(1, len(texts) / 2)
 

@@ -1,5 +1,6 @@
 """One reader for ratings in every layout."""
 
+import itertools
 import posixpath
 import re
 import unicodedata
@@ -48,9 +49,7 @@ def read_ratings(source: TableLike | Iterable[TableLike], **reading: Unpack[Read
     notes, layouts, empty = Notes(), [], []
     parts: dict[str, pd.DataFrame] = {}
     for each in sources(source):
-        for sheet in read_sheets(
-            each, sheet=reading.get("sheet"), encoding=reading.get("encoding")
-        ):
+        for sheet in _data_sheets(each, reading, notes):
             layout, long = _read_sheet(sheet, reading, notes)
             if long.empty:
                 empty.append(sheet.name)
@@ -90,6 +89,17 @@ def describe(table: pd.DataFrame) -> str:
         + (f"by {plural(raters, 'rater(s)')}" if raters else "with no rater ids")
         + (f", including {plural(repeats, 'repeat(s)')}" if repeats else "")
     )
+
+
+def _data_sheets(source: TableLike, reading: Reading, notes: Notes) -> list[Sheet]:
+    """The source's tables, less the lists of conditions and the like among a platform's exports."""
+    sheets = list(read_sheets(source, sheet=reading.get("sheet"), encoding=reading.get("encoding")))
+    exports = [any(matches(sheet) for matches, _ in _PLATFORMS.values()) for sheet in sheets]
+    if all(exports) or not any(exports):
+        return sheets
+    others = [sheet.name for sheet, export in zip(sheets, exports, strict=True) if not export]
+    notes.say(f"Not read, being unlike the exports beside them: {listed(others)}.")
+    return list(itertools.compress(sheets, exports))
 
 
 def _title(source: TableLike, sheet: Sheet, layout: str) -> str:
@@ -300,7 +310,7 @@ def _join(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
 def _stimulus_names(column: pd.Series, notes: Notes) -> pd.Series:
     """Ids without the folder that they all share, in natural order."""
     column = recode(column, lambda text: text.replace("\\", "/"))
-    folder = posixpath.commonprefix(list(column.cat.categories)).rpartition("/")[0]
+    folder = posixpath.commonprefix(column.cat.categories.tolist()).rpartition("/")[0]
     column = _sorted(recode(column, lambda text: text.removeprefix(f"{folder}/")))
     spellings: dict[str, str] = {}
     for name in column.cat.categories:
@@ -320,6 +330,7 @@ def _one_spelling(column: pd.Series) -> pd.Series:
     usual: dict[str, str] = {}
     for name in column.value_counts().index:
         usual.setdefault(plain(name), name)
+    usual["stimulus"] = "stimulus (trait)"  # a table of means has that column already
     return recode(column, lambda text: usual[plain(text)])
 
 

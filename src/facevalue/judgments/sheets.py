@@ -51,7 +51,8 @@ class Sheet:
     def marked(self, column: str, test: Callable[[str], object]) -> np.ndarray:
         """Which rows pass a test of their tidied text."""
         cells = self.cells[column].array
-        return np.array([bool(test(tidy(text))) for text in cells.categories], bool)[cells.codes]
+        texts = cells.categories.tolist()
+        return np.array([bool(test(tidy(text))) for text in texts], bool)[cells.codes]
 
     def holds(self, column: str, values: Container[str], spell: Callable[[str], str]) -> np.ndarray:
         """Which rows have one of these values, once spelled so."""
@@ -78,7 +79,7 @@ def recode(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
     """Change a categorical column's texts, once for each text in use however many rows hold it."""
     texts, codes = column.cat.categories, column.cat.codes.to_numpy()
     used = np.bincount(codes, minlength=len(texts)) > 0
-    new, changed = pd.factorize(np.array([change(text) for text in texts[used]], object))
+    new, changed = pd.factorize(np.array([change(text) for text in texts[used].tolist()], object))
     table = np.zeros(len(texts), codes.dtype)
     table[used] = new
     values = pd.Categorical.from_codes(table[codes], pd.Index(changed, dtype=str), validate=False)

@@ -168,7 +168,7 @@ def _correlations(means: pd.DataFrame) -> list[Block]:
         "Correlations between the faces’ means on the perceived traits, ordered by hierarchical "
         "clustering of the signed values (Peterson et al., Fig. 2)."
     )
-    numbers = matrix.reset_index(names="trait", allow_duplicates=True)
+    numbers = matrix.reset_index(names="")
     return [Plot("correlations", plots.correlation_matrix(matrix), caption, numbers)]
 
 
@@ -202,7 +202,7 @@ def _by_age(means: pd.DataFrame, predicted: pd.Series | None) -> list[Block]:
 
 def _factors(means: pd.DataFrame) -> list[Block]:
     try:
-        solution = factor_analysis(means.rename(columns={"stimulus": "stimulus "}))
+        solution = factor_analysis(means)
     except FacevalueError as error:
         return [Missing(f"Not done: {error}.")]
     loadings = solution.loadings
