@@ -1,4 +1,4 @@
-"""Attributes 48 to 62: the colours of skin, brows, lips and irises, and how much the skin varies."""
+"""Attributes 48 to 62: the colours of skin, brows, lips and irises, and the skin's variation."""
 
 import colorsys
 from collections.abc import Iterable

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from facevalue.attributes.canvas import paint, to_svg
+from facevalue.attributes.canvas import to_svg
 from facevalue.attributes.cascade import hair_of, load_cascade
 from facevalue.attributes.drawing.look import Look, look_of
-from facevalue.attributes.drawing.portrait import portrait
+from facevalue.attributes.drawing.portrait import painted, portrait
 from facevalue.attributes.model import AttributeModel, fit_model, load_attribute_model
 from facevalue.attributes.names import KEYS
 from facevalue.errors import UsageError
@@ -49,8 +49,7 @@ class Cartoon:
     @functools.cached_property
     def frames(self) -> list[np.ndarray]:
         """The cartoons one by one, as pixels."""
-        blank = np.zeros((self.size, self.size, 3), np.uint8)
-        return [paint(portrait(look, self.size), blank) for row in self.rows for look in row]
+        return [painted(look, self.size) for row in self.rows for look in row]
 
     @functools.cached_property
     def image(self) -> Image.Image:

@@ -2,8 +2,8 @@
 
 A regression on all 65 attributes predicts well, but gives near twins such as mouth width and mouth
 area large weights of opposite sign. So each group is averaged into one cue, and a cue's weight must
-have the sign of its own correlation with the trait. Skin colour is partialled out of every cue.
-So are pose and smile, or a turned face would count as narrow and a smiling one as thin-lipped.
+lie between zero and the weight that it would have alone. Skin colour is partialled out of each.
+So are smile and pose, or a turned face would count as narrow and a smiling one as thin-lipped.
 """
 
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from facevalue.traits.names import SENSITIVE
 from facevalue.traits.reference import reference_features
 
 _SKIN = [KEYS.index(f"skin_{channel}") for channel in ("hue", "saturation", "value")]
+_SWEEPS = 30
 _MOST = 3.0  # SD; a cue further out is more likely mismeasured than remarkable
 
 
@@ -98,7 +99,7 @@ CUES = (
         ([175, 174, 177, 106], [175, 129]),
     ),
     Cue(
-        *("face width", "a wider face", "a narrower face"),
+        *("face width", "a rounder face", "a longer face"),
         "head_width head_area eye_separation",
         ([143, 144, 112], [135, 134, 109]),
     ),
@@ -128,7 +129,7 @@ CUES = (
     ),
 )
 _TURN, _PITCH, _SMILE = ([cue.name for cue in CUES].index(n) for n in ("turn", "pitch", "smile"))
-_BEFORE = {_TURN: 5, _PITCH: 7, _SMILE: 8}  # the confounds that come before these cues' own
+_BEFORE = {_SMILE: 5, _TURN: 6, _PITCH: 8}  # the confounds that come before these cues' own
 
 
 def can_explain(trait: str) -> bool:
@@ -169,8 +170,6 @@ def fit_cues(model: TraitModel) -> CueModel:
 
 
 def weigh_cues(attributes: np.ndarray, features: np.ndarray, scores: np.ndarray) -> CueModel:
-    from scipy.optimize import nnls
-
     mixing = np.column_stack([cue.signs for cue in CUES]) / attributes.std(axis=0)[:, None]
     mixing /= (attributes @ mixing).std(axis=0)
     centre = attributes.mean(axis=0) @ mixing
@@ -181,16 +180,25 @@ def weigh_cues(attributes: np.ndarray, features: np.ndarray, scores: np.ndarray)
         before = _BEFORE.get(column, len(expected))
         expected[:before, column] = np.linalg.lstsq(confounds[:, :before], cues[:, column])[0]
     cues = cues - confounds @ expected
-    skin = confounds[:, : _BEFORE[_TURN]]
+    skin = confounds[:, : _BEFORE[_SMILE]]
     scores = scores - skin @ np.linalg.lstsq(skin, scores)[0]
-    signs = np.sign(cues.T @ scores)
-    weights = [way * nnls(cues * way, each)[0] for way, each in zip(signs.T, scores.T, strict=True)]
-    return CueModel(mixing, centre, expected, np.array(weights).T)
+    return CueModel(mixing, centre, expected, _bounded_regression(cues, scores))
+
+
+def _bounded_regression(cues: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Least squares by coordinate descent, each weight between 0 and its simple slope."""
+    products, sums = cues.T @ cues, cues.T @ scores
+    alone = sums / products.diagonal()[:, None]
+    low, high, weights = np.minimum(alone, 0), np.maximum(alone, 0), np.zeros_like(alone)
+    for cue in list(range(len(weights))) * _SWEEPS:
+        free = weights[cue] + (sums[cue] - products[cue] @ weights) / products[cue, cue]
+        weights[cue] = np.clip(free, low[cue], high[cue])
+    return weights
 
 
 def _confounds(attributes: np.ndarray, features: np.ndarray, cues: np.ndarray) -> np.ndarray:
-    """A constant; skin colour as perceived and as measured; then turn, its square, pitch, smile."""
+    """A constant; skin colour as perceived and as measured; then smile, turn, its square, pitch."""
     perceived = load_model().select(["skin-color"]).predict(features)
-    turn = cues[..., [_TURN]]
+    smile, turn, pitch = (cues[..., [cue]] for cue in (_SMILE, _TURN, _PITCH))
     skin = (np.ones_like(perceived), perceived, attributes[..., _SKIN])
-    return np.concatenate([*skin, turn, turn**2, cues[..., [_PITCH, _SMILE]]], axis=-1)
+    return np.concatenate([*skin, smile, turn, turn**2, pitch], axis=-1)

@@ -55,7 +55,9 @@ class Impression:
     def text(self) -> str:
         why = in_words(self.reasons, "Raised by", "Lowered by") or "No measured feature stands out."
         if abs(self.rest) > max(0.5, abs(self.score - self.rest)):
-            why += f" More of it ({signed(self.rest, 1)} SD) comes from what is not measured."
+            why += (
+                f" What is not measured, such as hair, counts for more: {signed(self.rest, 1)} SD."
+            )
         return f"Perceived {self.trait} is {self.verdict} ({signed(self.score, 1)} SD). {why}"
 
 

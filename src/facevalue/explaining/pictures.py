@@ -155,7 +155,7 @@ def _heading(sheet: _Sheet, panel: Panel, x: int, y: int) -> None:
             place(tick), y + 110, signed(tick, 0) if tick else "average", 14, _GREY, align="m"
         )
     low, high = (place(panel.score + way * panel.error) for way in (-1, 1))
-    sheet.box(low, y + 84, high, 10, "#a9cfe6" if panel.score > 0 else "#f1c4a3")
+    sheet.box(low, y + 84, high, 10, "#a9cfe6" if _colour(panel.score) == _UP else "#f1c4a3")
     sheet.badge(place(panel.score), y + 84, "", _colour(panel.score), 9)
 
 
@@ -166,9 +166,11 @@ def _on_face(sheet: _Sheet, reasons: Sequence[Reason], points: np.ndarray) -> No
         colour = _UP_ON_SKIN if reason.push > 0 else _DOWN_ON_SKIN
         width = 2.6 + 3 * min(abs(reason.push), 1)
         paths = [_path(points, each) for each in reason.cue.lines]
+        labels.append((paths[0][0], number, reason))
+        if reason.absent:
+            continue
         sheet.marks += [line(path, width + 4, "#ffffff", opacity=0.8, blur=1.5) for path in paths]
         sheet.marks += [line(path, width, colour) for path in paths]
-        labels.append((paths[0][0], number, reason))
     taken = {-1: -np.inf, 1: -np.inf}
     for start, number, reason in sorted(labels, key=lambda label: label[0][1]):
         way = -1 if start[0] < middle else 1
@@ -212,7 +214,7 @@ def _box(left: float, top: float, right: float, bottom: float, radius: float) ->
 
 
 def _colour(amount: float) -> str:
-    return _UP if amount > 0 else _DOWN
+    return _UP if amount > -0.05 else _DOWN  # as a score that is shown as +0.0
 
 
 def _span(count: int, size: int) -> int:

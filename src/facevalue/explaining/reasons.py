@@ -39,6 +39,11 @@ class Reason:
     def words(self) -> str:
         return self.cue.more if self.level > 0 else self.cue.less
 
+    @property
+    def absent(self) -> bool:
+        """Whether the reason is something that the face lacks, such as glasses."""
+        return self.words.startswith("no ")
+
 
 def see(photo: Photo, face: Face, size: int) -> Seen:
     pyramid, points = Pyramid(photo.pixels), delineation_of(photo, face).points

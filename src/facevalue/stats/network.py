@@ -82,7 +82,7 @@ class Network:
         )
 
     def normal_equations(self, inputs: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, ...]:
-        """JᵀJ and Jᵀe. The outputs share J's first-layer part but for a factor, so J is not built."""
+        """JᵀJ and Jᵀe. J is not built: outputs share its first-layer part but for a factor."""
         x = _with_ones(inputs)
         units = np.tanh(x @ self.first.T)
         h = _with_ones(units)

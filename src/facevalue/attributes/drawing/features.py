@@ -1,5 +1,7 @@
 """Eyes, brows, nose, mouth and glasses."""
 
+# ruff: noqa: RUF005  (a tuple added to an array is an offset)
+
 import numpy as np
 
 from facevalue.attributes import template as t

@@ -1,5 +1,7 @@
 """Hair on the head and on the face."""
 
+# ruff: noqa: RUF005  (a tuple added to an array is an offset)
+
 import numpy as np
 
 from facevalue.attributes import template as t
@@ -36,7 +38,7 @@ def in_front(look: Look, face: np.ndarray) -> list[Mark]:
     marks = []
     locks = []
     for side, (edge, fall) in enumerate(zip(edges, falls, strict=True)):
-        top, middle, lobe = p[t.EAR_ROOTS[side]]
+        top, _, lobe = p[t.EAR_ROOTS[side]]
         inwards = np.array([1 - 2 * side, 0])
         # Short hair ends in a sideburn. Long hair runs on down the cheek to the tip of its fall.
         short = [

@@ -1,11 +1,13 @@
 """The whole portrait, back to front."""
 
+# ruff: noqa: RUF005  (a tuple added to an array is an offset)
+
 import math
 
 import numpy as np
 
 from facevalue.attributes import template as t
-from facevalue.attributes.canvas import Mark, between, curve, line, mix, oval, transformed
+from facevalue.attributes.canvas import Mark, between, curve, line, mix, oval, paint, transformed
 from facevalue.attributes.drawing import features, hair
 from facevalue.attributes.drawing.look import Look
 
@@ -39,6 +41,11 @@ def portrait(look: Look, size: int) -> list[Mark]:
     scale = size / _SIDE
     shown = [mark for mark in marks if mark.opacity > 0.005]
     return transformed(shown, scale * np.eye(2), size / 2 - scale * _CENTRE)
+
+
+def painted(look: Look, size: int) -> np.ndarray:
+    """The portrait's pixels [size, size, 3]."""
+    return paint(portrait(look, size), np.zeros((size, size, 3), np.uint8))
 
 
 def _rotation(degrees: float) -> np.ndarray:
