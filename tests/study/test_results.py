@@ -34,6 +34,30 @@ def test_export_keeps_ids_and_answers_apart_and_as_text(tmp_path, cli):
     assert len(facevalue.export_study(folder, unfinished=True).ratings) == 10
 
 
+def test_answers_can_select_a_population_of_raters(tmp_path, cli):
+    folder = small_study(tmp_path, 3)
+    with client_of(folder) as client:
+        Visitor(client).rate(lambda image: 20).finish(gender="Female", age=30)
+        Visitor(client).rate(lambda image: 80).finish(gender="Male")
+    words = ("study", "export", folder, "-o", tmp_path / "out.csv", "--answers")
+    assert "no question 'sex'" in cli(*words, "sex").stderr
+    assert cli(*words, "gender,age").exit_code == 0
+    means = facevalue.ratings(tmp_path / "out.csv", raters="rater_gender=Female").means
+    assert means.to_dict("list") == {"trustworthy": [20] * 3}
+
+
+def test_half_an_emoji_does_not_stop_the_export(tmp_path):
+    folder = small_study(tmp_path, 1)
+    with client_of(folder) as client:
+        headers = {"x-participant": Visitor(client).rate(lambda image: 5).token}
+        body = r'{"answers": {"purpose": "cut \ud83d", "performance": "ok"}}'
+        client.post(
+            "/api/survey", content=body, headers=headers | {"content-type": "application/json"}
+        )
+    people = facevalue.export_study(folder, tmp_path / "out.csv").participants
+    assert people["purpose"].tolist() == ["cut ?"]
+
+
 def test_export_refuses_an_empty_study_and_its_own_files(tmp_path, cli):
     folder = small_study(tmp_path)
     assert "nobody has finished" in cli("study", "export", folder, "-o", tmp_path / "a.csv").stderr
@@ -42,16 +66,16 @@ def test_export_refuses_an_empty_study_and_its_own_files(tmp_path, cli):
 
 
 def test_awkward_names_and_likert_blocks_reach_ratings_unchanged(tmp_path):
-    names = ["-1.png", "a/1.png", "b/1.png", "顔, é.png"]
+    names = ["-1.png", "a/1.png", "b/1.png", "顔, é.png", "2.png", "2.jpg"]
     photos, traits = swatches(tmp_path / "photos", names), "happy,outgoing"
     folder = facevalue.new_study(tmp_path / "study", photos, traits, preset="vernon")
     with client_of(folder) as client:
         visitor = Visitor(client).rate(judge_by(folder, lambda file: names.index(file) + 1))
         assert visitor.respond(99, 8).json()["error"] == "A rating must be from 1 to 7."
-    assert len(facevalue.export_study(folder, tmp_path / "out.csv").ratings) == 8  # no practice
+    assert len(facevalue.export_study(folder, tmp_path / "out.csv").ratings) == 12  # no practice
     means = facevalue.ratings(tmp_path / "out.csv").means
     assert means["happy"].to_dict() == means["outgoing"].to_dict()
-    assert means["happy"].to_dict() == dict(zip(names, range(1, 5), strict=True))
+    assert means["happy"].to_dict() == dict(zip(names, range(1, 7), strict=True))
 
 
 def test_the_report_compares_levels_with_ratings(tmp_path, cli):

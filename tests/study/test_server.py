@@ -1,6 +1,8 @@
 import asyncio
 import concurrent.futures
+import signal
 import sqlite3
+import sys
 
 import httpx
 import pytest
@@ -176,6 +178,21 @@ def test_a_preview_stores_nothing_and_a_second_server_is_refused(folder, client,
     assert not any(facevalue.study_status(folder).participants.values())
     with pytest.raises(facevalue.FacevalueError, match="served already"), client_of(folder):
         pass
+
+
+def test_counterbalancing_without_identities_is_refused(folder, cli):
+    result = cli("study", "serve", configure(folder, counterbalance="true"), "--port", 0)
+    assert "share an identity" in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_ctrl_c_stops_it_cleanly(folder):
+    with Server("study", "serve", folder) as server:
+        assert httpx.get(server.url, trust_env=False).status_code == 200
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(30) == 0
+        assert "Traceback" not in server.log
+    assert [file.name for file in folder.glob("responses*")] == ["responses.sqlite"]
 
 
 def test_a_damaged_or_newer_database_is_refused(folder, cli):

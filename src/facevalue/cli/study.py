@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import facevalue
+from facevalue.cli.options import comma_list
 
 _folder = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 
@@ -110,11 +111,12 @@ def status(folder: Path) -> None:
 @click.option("-o", "--output", required=True, metavar="FILE", help="The table of ratings.")
 @click.option("--report", metavar="FILE", help="Also write a report, as HTML.")
 @click.option("--unfinished", is_flag=True, help="Include people who did not rate all their faces.")
-def export(folder: Path, output: str, **options: Any) -> None:
+@click.option("--answers", default="", metavar="A,B", help="Survey answers to add to the ratings.")
+def export(folder: Path, output: str, answers: str, **options: Any) -> None:
     """Write the ratings, and the participants apart from them."""
     from facevalue.study.export import participants_path
 
-    found = facevalue.export_study(folder, output, **options)
+    found = facevalue.export_study(folder, output, answers=comma_list(answers), **options)
     click.echo(
         f"Wrote {len(found.ratings):,} ratings by {found.ratings['rater'].nunique():,} people to "
         f"{output}.\nIds and survey answers are in {participants_path(output)}: keep it private."

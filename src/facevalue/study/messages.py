@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from facevalue.study.config import MAX_ANSWER, Question
 from facevalue.study.participants import Link, Refused
+from facevalue.web.server import encodable
 
 Milliseconds = Annotated[float, Field(ge=0, le=10**10, allow_inf_nan=False)]
 
@@ -49,7 +50,7 @@ class Survey(_Message):
         answers = {}
         for question in questions:
             answer = self.answers.get(question.name)
-            answer = answer.strip() if isinstance(answer, str) else answer
+            answer = encodable(answer).strip() if isinstance(answer, str) else answer
             if answer in (None, "", []):
                 problem = "needs an answer" if question.required else None
             else:

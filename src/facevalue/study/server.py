@@ -17,7 +17,7 @@ from facevalue.errors import FacevalueError
 from facevalue.files import StrPath
 from facevalue.study.assignment import PRACTICE
 from facevalue.study.config import MAX_ANSWER, RANGES, read_text
-from facevalue.study.folder import TEXTS, Study, load_study
+from facevalue.study.folder import STIMULI, TEXTS, Study, load_study
 from facevalue.study.messages import Arrival, Response, Survey
 from facevalue.study.participants import Participants, Refused
 from facevalue.study.store import GroupCommit, open_for_serving
@@ -56,6 +56,11 @@ def study_site(study: Study, *, preview: bool = False) -> Iterator[FastAPI]:
     for face in range(len(study.stimuli)):
         if not study.image(face).is_file():
             raise FacevalueError(f"{study.image(face)} is missing from the study folder")
+    if study.config.design.counterbalance and study.identity.max() + 1 == len(study.rated):
+        raise FacevalueError(
+            f"design.counterbalance is true, but no two faces in {study.folder / STIMULI} share an "
+            "identity; give the versions of each person the same one"
+        )
     with contextlib.ExitStack() as stack:
         try:
             if not preview:

@@ -5,6 +5,7 @@ import hashlib
 import io
 import logging
 import math
+import os
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -54,6 +55,7 @@ def copy_stimuli(
             continue
         row = manifest(source.path.parent).get(source.path.name, {}) if source.path else {}
         origin = " ".join(filter(None, (row.get("source"), row.get("seed"))))
+        name = os.fsencode(name).decode(errors="replace")  # a file's name need not be UTF-8
         role = "practice" if (source.path or source) in warm_up else "rated"
         stimuli.append(Stimulus(name, image, role, origin or name, _levels(row, name)))
     return stimuli
@@ -134,7 +136,13 @@ def _in_practice_folders(photos: Sequence["Source"]) -> list["Source"]:
 def _read_manifest(folder: Path) -> dict[str, dict[str, str]]:
     if not (folder / "manifest.csv").is_file():
         return {}
-    return {Path(row.get("file", "")).name: row for row in _read_rows(folder / "manifest.csv")}
+    rows = _read_rows(folder / "manifest.csv")
+    if rows and "file" not in rows[0]:
+        logger.warning(
+            "Ignored %s: it has no comma-separated column 'file'", folder / "manifest.csv"
+        )
+        return {}
+    return {Path(row["file"]).name: row for row in rows}
 
 
 def _read_rows(path: Path) -> list[dict[str, str]]:

@@ -3,7 +3,9 @@
 import contextlib
 import os
 import socket
+import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +46,11 @@ def make_site(pages: Path, uploads: Mapping[str, int] | None = None) -> FastAPI:
     async def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:] or first["loc"]))
-        return refusal(422, _printable(f"{place}: {first['msg']}"))
+        return refusal(422, encodable(f"{place}: {first['msg']}"))
 
     @site.exception_handler(FacevalueError)
     async def impossible(request: Request, error: FacevalueError) -> JSONResponse:
-        return refusal(422, _printable(str(error)))
+        return refusal(422, encodable(str(error)))
 
     @site.exception_handler(ClientDisconnect)
     async def abandoned(request: Request, error: ClientDisconnect) -> JSONResponse:
@@ -93,10 +95,18 @@ def run(site: FastAPI, listener: socket.socket) -> None:
         timeout_keep_alive=75,  # longer than a proxy's, which would otherwise meet closed sockets
         timeout_graceful_shutdown=3,
     )
-    with listener, contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+    server = uvicorn.Server(config)
+    # On a thread of its own, since in a notebook this one already has an event loop.
+    with listener, ThreadPoolExecutor(1) as pool, contextlib.suppress(KeyboardInterrupt):
+        serving = pool.submit(server.run, [listener])
+        try:
+            while not serving.done():
+                time.sleep(0.2)  # on Windows, Ctrl+C does not end a wait on the future itself
+            serving.result()
+        finally:
+            server.should_exit = True
 
 
-def _printable(text: str) -> str:
-    """JSON may carry lone surrogates, which cannot be sent back as UTF-8."""
+def encodable(text: str) -> str:
+    """Without the lone surrogates that JSON can carry and UTF-8 cannot, such as half an emoji."""
     return text.encode(errors="replace").decode()
