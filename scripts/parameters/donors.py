@@ -22,23 +22,36 @@ from facevalue.spaces.morph.warp import interpolate, warp
 UNFIT = {
     # Glasses too faint for `_frames_score`, or scraps of them.
     *(24, 96, 116, 153, 205, 208, 272, 304, 309, 346, 365),
-    *(386, 446, 474, 520, 648, 712, 739, 895, 930, 972),
-    # Eyes shut or under hair, a tongue, ornaments on the face, or light that hides it.
-    *(34, 56, 91, 150, 164, 216, 222, 285, 305, 331, 351, 369, 371, 374, 390, 393, 409),
-    *(432, 486, 490, 493, 547, 567, 599, 619, 639, 710, 718, 756, 835, 854, 856, 883, 994),
+    *(378, 386, 446, 474, 520, 648, 712, 739, 895, 930, 972),
+    # Eyes shut or under hair, a tongue, ornaments, implausible headdress, or freakish light.
+    *(6, 7, 22, 34, 41, 56, 91, 104, 150, 164, 200, 216, 222, 285, 294),
+    *(305, 308, 331, 351, 358, 362, 369, 371, 374, 382, 390, 393, 396, 409, 432),
+    *(443, 484, 486, 490, 493, 505, 547, 567, 599, 612, 619, 639, 710, 718, 752),
+    *(756, 775, 816, 819, 835, 854, 856, 866, 868, 883, 891, 956, 994),
 }
 FRINGES = {  # hair or a hat on the brows
     *(5, 8, 11, 12, 15, 27, 37, 39, 44, 89, 93, 105, 113, 121, 124, 136, 142, 143),
-    *(154, 155, 157, 174, 176, 191, 194, 198, 200, 202, 204, 209, 211, 212, 220, 221, 225, 227),
-    *(229, 231, 237, 241, 242, 243, 247, 249, 256, 259, 264, 266, 267, 275, 278, 280, 294, 298),
-    *(303, 307, 317, 320, 332, 334, 355, 359, 362, 367, 374, 378, 388, 394, 395, 400, 404, 406),
-    *(419, 422, 425, 426, 430, 435, 439, 440, 445, 449, 450, 451, 454, 469, 472, 473, 475, 479),
-    *(481, 488, 489, 497, 505, 511, 525, 528, 530, 532, 533, 536, 539, 541, 542, 543, 546, 552),
-    *(576, 588, 592, 600, 601, 614, 615, 620, 626, 628, 631, 635, 637, 644, 653, 654, 666, 674),
-    *(675, 683, 690, 696, 698, 701, 709, 719, 724, 728, 738, 760, 761, 762, 769, 788, 790, 794),
-    *(796, 804, 807, 819, 822, 841, 844, 860, 864, 870, 874, 885, 888, 900, 907, 908, 910, 911),
-    *(918, 920, 922, 939, 948, 951, 952, 956, 985, 988, 992, 996, 999, 1001, 1004),
+    *(154, 155, 157, 174, 176, 191, 194, 198, 202, 204, 209, 211, 212, 220, 221, 225, 227, 229),
+    *(231, 237, 241, 242, 243, 247, 249, 256, 259, 264, 266, 267, 275, 278, 280, 298, 303, 307),
+    *(317, 320, 332, 334, 355, 359, 367, 388, 394, 395, 400, 404, 406, 419, 422, 425, 426, 430),
+    *(435, 439, 440, 445, 449, 450, 451, 454, 469, 472, 473, 475, 479, 481, 488, 489, 497, 511),
+    *(525, 528, 530, 532, 533, 536, 538, 539, 541, 542, 543, 546, 552, 576, 588, 592, 600, 601),
+    *(614, 615, 620, 626, 628, 630, 631, 635, 637, 644, 651, 653, 654, 666, 674, 675, 683, 684),
+    *(690, 696, 698, 701, 709, 719, 724, 728, 738, 754, 760, 761, 762, 769, 788, 790, 794, 796),
+    *(804, 807, 822, 841, 844, 860, 864, 870, 874, 885, 888, 900, 907, 908, 910, 911, 918, 920),
+    *(922, 939, 948, 951, 952, 985, 988, 992, 996, 999, 1001, 1004),
 }
+HARD_LIGHT = {  # shadows that no other face's light would explain
+    *(15, 55, 75, 77, 87, 148, 159, 182, 183, 187, 194, 210, 256, 266),
+    *(270, 275, 300, 301, 320, 328, 330, 379, 404, 431, 452, 471, 545, 569),
+    *(606, 616, 627, 678, 720, 721, 809, 822, 893, 894, 928, 943, 953, 967),
+}
+ODD_MOUTHS = {  # caught in speech, or with broken teeth
+    *(23, 45, 62, 63, 70, 121, 155, 185, 204, 220, 232, 255, 312, 315),
+    *(334, 338, 465, 503, 513, 521, 546, 579, 593, 654, 663, 695, 697, 722),
+    *(725, 754, 765, 788, 800, 841, 858, 901, 908, 911, 952, 962),
+}
+_WITHHELD = {"eyes": HARD_LIGHT | FRINGES, "nose": HARD_LIGHT, "mouth": HARD_LIGHT | ODD_MOUTHS}
 
 MAX_YAW = 20  # degrees; beyond it the far cheek is too foreshortened to graft onto
 _GLASSES = -2.19  # the `_frames_score` above which nearly every face wears them
@@ -49,7 +62,7 @@ _SIZE = 256
 # One unit of mismatch: in degrees, in points of the rating scales, in fractions of the frame, and
 # in log brightness.
 _POSE = (5.0, 8.0)
-_RATINGS = {"age": 7, "gender": 14, "skin-color": 12, "weight": 22, "happy": 20, "hair-color": 45}
+_RATINGS = {"age": 7, "gender": 11, "skin-color": 12, "weight": 22, "happy": 20, "hair-color": 45}
 _RATINGS |= {"asian": 24, "black": 20}
 _MOUTH_OPENING, _MOUTH_WIDTH = 0.02, 0.025
 _COLOUR, _SHADING, _DETAIL = 0.2, 0.065, 0.2
@@ -90,6 +103,7 @@ def save(faces: dict[int, Face], textures: dict[int, np.ndarray]) -> None:
     arrays = {
         "stimuli": np.array(stimuli, np.int16),
         "fringe": np.isin(stimuli, list(FRINGES)),
+        "gives": np.array([~np.isin(stimuli, list(_WITHHELD[part])) for part in PARTS]),
         "mean_shape": shapes.mean(axis=0).astype(np.float32),
         "shape_scores": scores.astype(np.float16),
         "shape_components": components.astype(np.float16),
@@ -154,10 +168,10 @@ def _maps(texture: np.ndarray) -> np.ndarray:
 
 
 def _regions() -> np.ndarray:
-    """The skin of each part and its surroundings, [part, 32, 32]."""
+    """The skin of each part and its surroundings, below any fringe: [part, 32, 32]."""
     points = mesh.surround(mesh.mean_shape() * _SIZE)
     values = np.zeros((len(points), len(PARTS)))
-    values[: mesh.SURFACE] = part_weights()[: mesh.SURFACE]
+    values[: mesh.SURFACE] = part_weights(fringe=True)[: mesh.SURFACE]
     parts = interpolate(values, points, (_SIZE, _SIZE))
     features = [*mesh.EYES, *mesh.BROWS, mesh.LIPS]
     skin = 1 - 0.9 * mesh.region_mask(mesh.mean_shape() * _SIZE, features, parts.shape, grow=2)

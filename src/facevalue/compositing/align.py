@@ -58,7 +58,7 @@ def align(
         items,
         failed=lambda item, reason: f"{item[0].name}: {reason}",
         label="Aligning",
-        resume=folder and folder / "manifest.csv",
+        resume=folder,
         settings=[size, mask, face],
         wrote=lambda row: [] if isinstance(row, str) else [Path(folder or "", row["file"])],
         workers=workers,

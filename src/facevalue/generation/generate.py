@@ -10,7 +10,6 @@ from typing import Any
 
 from facevalue.batch import run_batch
 from facevalue.editing.manifest import (
-    MANIFEST,
     Stimuli,
     manifest_columns,
     model_name,
@@ -85,7 +84,7 @@ def generate(
         failed=lambda number, reason: {"fault": reason},
         label="Generating",
         total=n,
-        resume=folder and folder / MANIFEST,
+        resume=folder,
         settings=plan,
         wrote=lambda made: [Path(drafts or "", row["file"]) for row in made.get("rows", ())],
         workers=workers,

@@ -1,7 +1,8 @@
 """Spotting artefacts, which Peterson et al. did by eye.
 
 The detector is one more linear head on the backbone. It was fitted to tell their screened faces
-from copies with blotches, ghost glasses and hair, bent or doubled features and patches of other faces.
+from copies with blotches, ghost glasses and hair, bent or doubled features, and patches of other
+faces.
 """
 
 import functools

@@ -59,7 +59,7 @@ def encode_image(
     elif suffix == ".webp":
         options = {"xmp": packet, "lossless": True, "method": 1, "quality": 25}
     elif suffix in (".tif", ".tiff"):
-        options = {"tiffinfo": {_TIFF_XMP_TAG: packet}}
+        options = {"tiffinfo": {_TIFF_XMP_TAG: packet}, "dpi": (72, 72)}
     else:
         options = {"xmp": packet, "quality": quality, "subsampling": 0 if quality >= 90 else 2}
     file = io.BytesIO()

@@ -25,7 +25,11 @@ _COARSE = 4  # masks and light are worked out on a copy this many times smaller
 _LIGHT = 0.028  # of the picture's side: the σ over which the host's light replaces a donor's
 _OUTLINE_SHARE = 0.6  # how far the host's outline gives way to the donors'
 _STRAY = 0.22  # a difference in log brightness that skin does not show, but stray hair does
-_WHITES = 0.6  # how much of a change in the skin's brightness reaches teeth and eyeballs
+_WHITES_TINT, _WHITES_BRIGHTNESS = (
+    0.8,
+    0.5,
+)  # how much of the skin's overall change reaches teeth and eyeballs
+_LIPS = 0.7  # how far the lips take on the colour of the host's
 _BLACK = 6  # added before the logarithm, which would blow up the noise in shadows
 _LOG = np.log(np.arange(256, dtype=np.float32) + _BLACK)
 
@@ -35,8 +39,9 @@ class _Zones:
     """Soft masks on the coarse copy of the face."""
 
     parts: np.ndarray  # [part, height, width]
-    skin: np.ndarray
+    skin: np.ndarray  # without what is a donor's own: eyes, brows, lips, and most of a moustache
     rim: np.ndarray  # the skin near the outline, where hair may lie
+    lips: np.ndarray
     whites: np.ndarray  # the openings of eyes and mouth
 
 
@@ -61,9 +66,9 @@ def graft(host: Picture, donors: Sequence[Picture], *, fringe: bool = False) -> 
     for donor, mask in zip(donors, zones.parts, strict=True):
         lookup = dense_map(mesh.surround(donor.face.landmarks), points - corner, window.shape)
         part = cv2.LUT(resample(donor.pixels, lookup), _LOG)
-        light, stray = _relight(coarse_base - _shrink(part), zones.skin, len(pixels))
-        # Teeth and eyeballs would turn green or blue with the change in the skin's colour.
-        light += zones.whites[..., None] * (_WHITES * light.mean(axis=2, keepdims=True) - light)
+        difference = coarse_base - _shrink(part)
+        light, stray = _relight(difference, zones.skin, len(pixels))
+        light = _spare_features(light, difference, zones)
         change = part + _enlarge(light) - base
         result += change * _enlarge(mask * (1 - zones.rim * stray))[..., None]
     window[:] = (cv2.exp(result) - (_BLACK - 0.5)).clip(0, 255)
@@ -73,9 +78,12 @@ def graft(host: Picture, donors: Sequence[Picture], *, fringe: bool = False) -> 
 @functools.cache
 def part_weights(fringe: bool = False) -> np.ndarray:
     """How much each landmark belongs to each part, [478, 3]. The rest of it is the host's."""
-    x, y = mesh.mean_shape()[:, :2].T
+    y = mesh.mean_shape()[:, 1]
     top = ramp(y, 0.415, 0.445) if fringe else ramp(y, 0.335, 0.375)
-    return _shares() * (top * ramp(_depth(), 0.012, 0.06))[:, None]
+    # Hair often lies on the cheeks, so only the eyes and brows reach out near the outline.
+    outer_eyes = ramp(abs(y - 0.44), 0.1, 0.05)
+    inside = ramp(_depth() + 0.027 * outer_eyes, 0.04, 0.085)
+    return _shares() * (top * inside)[:, None]
 
 
 @functools.cache
@@ -84,7 +92,7 @@ def _shares() -> np.ndarray:
     x, y = mesh.mean_shape()[:, :2].T
     aside = abs(x - 0.5)
     nose = (1 - ramp(aside - 0.42 * (y - 0.48), 0.03, 0.075)) * ramp(y, 0.455, 0.51)
-    nose *= 1 - ramp(y, 0.66, 0.695)
+    nose *= ramp(y, 0.68, 0.655)
     mouth = ramp(y, 0.55, 0.63)
     return np.column_stack([(1 - nose) * (1 - mouth), nose, (1 - nose) * mouth])
 
@@ -116,10 +124,12 @@ def _zones(
     masks, depth = spread[..., :-1].transpose(2, 0, 1), spread[..., -1]
     landmarks = (shape[:, :2] - corner) / _COARSE
     outlines = [*mesh.EYES, *mesh.BROWS, mesh.LIPS]
-    features = mesh.region_mask(landmarks, outlines, size, grow=2.5, feather=1)
-    skin = (masks.sum(axis=0) * 4).clip(0, 1) * (1 - features)
+    features = mesh.region_mask(landmarks, outlines, size, grow=1.5, feather=1)
+    moustache = mesh.region_mask(landmarks, [mesh.LIPS], size, grow=11, feather=2)
+    skin = (masks.sum(axis=0) * 4).clip(0, 1) * (1 - features) * (1 - 0.6 * moustache)
     whites = mesh.region_mask(landmarks, [*mesh.EYES, mesh.MOUTH], size, grow=0.5, feather=0.7)
-    return _Zones(masks, skin, (1 - ramp(depth, 0.07, 0.11)) * (1 - features), whites)
+    lips = mesh.region_mask(landmarks, [mesh.LIPS], size, feather=0.8) * (1 - whites)
+    return _Zones(masks, skin, ramp(depth, 0.1, 0.06), lips, whites)
 
 
 def _relight(difference: np.ndarray, skin: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray]:
@@ -132,7 +142,18 @@ def _relight(difference: np.ndarray, skin: np.ndarray, side: int) -> tuple[np.nd
         light = both[..., :3] / both[..., 3:]
         rest = cv2.GaussianBlur(abs(difference - light).mean(axis=2), (0, 0), 2)
         stray = ramp(rest, 0.6 * _STRAY, 1.4 * _STRAY)
-    return light, stray
+    # On the rim, falling back on the host does no harm, so a few strands are reason enough.
+    strands = cv2.dilate(ramp(rest, 0.3 * _STRAY, 0.6 * _STRAY), None, iterations=2)
+    return light, cv2.GaussianBlur(strands, (0, 0), 2)
+
+
+def _spare_features(light: np.ndarray, difference: np.ndarray, zones: _Zones) -> np.ndarray:
+    """With the change of the skin around them, lips could glow, and teeth and eyes turn green."""
+    lips = np.average(difference, axis=(0, 1), weights=zones.lips)
+    skin = np.average(light, axis=(0, 1), weights=zones.skin)
+    whites = _WHITES_TINT * (skin - skin.mean()) + _WHITES_BRIGHTNESS * skin.mean()
+    light = light + _LIPS * zones.lips[..., None] * (lips - light)
+    return light + zones.whites[..., None] * (whites - light)
 
 
 def _shrink(image: np.ndarray) -> np.ndarray:
