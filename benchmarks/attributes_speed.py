@@ -64,9 +64,8 @@ def main(folder: Path) -> None:
         slow, fast = (
             seconds(lambda f=f, p=paths: f(p)) / len(paths) for f in (theirs, facevalue.measure)
         )
-        print(
-            f"{name}: measure {fast * 1e3:.0f} ms a face, baseline {slow * 1e3:.0f} ms, {slow / fast:.1f}x"
-        )
+        each = f"measure {fast * 1e3:.0f} ms a face, baseline {slow * 1e3:.0f} ms"
+        print(f"{name}: {each}, {slow / fast:.1f}x")
 
     stimuli, attributes = reference_attributes()
     scaled = facevalue.load_attribute_model().ranges.scale(attributes)

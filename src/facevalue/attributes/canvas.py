@@ -60,7 +60,7 @@ def disc(centre: ArrayLike, radius: float, colour: Colour, **style: Any) -> Mark
 
 
 def line(path: np.ndarray, width: ArrayLike, colour: Colour, **style: Any) -> Mark:
-    """A brush stroke. Several widths are spread along it, so that it can taper."""
+    """A line along a path. Several widths are spread along it, so that it can taper."""
     widths = np.atleast_1d(width)
     if len(widths) > 1:
         profile = curve(np.column_stack([np.linspace(0, 1, len(widths)), widths]))
@@ -71,14 +71,22 @@ def line(path: np.ndarray, width: ArrayLike, colour: Colour, **style: Any) -> Ma
     return Mark(between(path + side, path - side), colour, **style)
 
 
+def stroke(points: ArrayLike, width: ArrayLike, colour: Colour, **style: Any) -> Mark:
+    """A brush stroke that curves through a few points."""
+    return line(curve(points), width, colour, **style)
+
+
 def transformed(marks: Sequence[Mark], linear: np.ndarray, shift: ArrayLike) -> list[Mark]:
     """The marks turned and scaled by `linear` [2, 2], and then shifted."""
-    outlines = {id(each): each for mark in marks for each in (mark.outline, mark.within)}
-    moved = {key: None if o is None else o @ linear + shift for key, o in outlines.items()}
     scale = float(np.linalg.norm(linear[0]))
     return [
-        replace(m, outline=moved[id(m.outline)], within=moved[id(m.within)], blur=m.blur * scale)  # type: ignore[arg-type]
-        for m in marks
+        replace(
+            mark,
+            outline=mark.outline @ linear + shift,
+            within=None if mark.within is None else mark.within @ linear + shift,
+            blur=mark.blur * scale,
+        )
+        for mark in marks
     ]
 
 
@@ -138,7 +146,7 @@ def paint(marks: Sequence[Mark], under: np.ndarray) -> np.ndarray:
             cover = cover * _cover(mark.within, start, end)
         cover = cover * np.float32(mark.opacity)
         part = picture[start[1] : end[1], start[0] : end[0]]
-        flat = np.full_like(part, 0) + (255 * rgb(mark.colour)).astype(np.float32)
+        flat = np.zeros_like(part) + (255 * rgb(mark.colour)).astype(np.float32)
         part[:] = cv2.blendLinear(flat, part, cover, 1 - cover)
     return picture.round().clip(0, 255).astype(np.uint8)
 
@@ -163,7 +171,7 @@ def _cover(outline: np.ndarray, low: np.ndarray, high: np.ndarray, blur: float =
     cv2.fillPoly(mask, [corners], 255, shift=_SUBPIXEL)
     while len(mask) > height:  # OpenCV halves much faster than it divides by four
         mask = cv2.resize(mask, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    cover = mask * np.float32(1 / 255)
+    cover: np.ndarray = mask * np.float32(1 / 255)
     if blur > 3:  # three box blurs are a Gaussian to the eye, at a cost that is not its width's
         box = 2 * round(blur - 0.5) + 1
         for _ in range(3):

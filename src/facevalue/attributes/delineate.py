@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from facevalue.attributes import faces, template
-from facevalue.attributes.canvas import curve, disc, line, paint
+from facevalue.attributes.canvas import disc, paint, stroke
 from facevalue.attributes.faces import Delineation, Row
 from facevalue.attributes.geometry import level
+from facevalue.attributes.pixels import cut_to_show
 from facevalue.attributes.tem import completed, tem_text, write_tem
 from facevalue.batch import run_batch
 from facevalue.files import StrPath, atomic
-from facevalue.photos.align import cut_padded
 from facevalue.photos.collect import SUFFIXES, Photos, Source, collect
 from facevalue.photos.frames import Frame, Pyramid
 from facevalue.photos.outputs import check_folder, name_outputs
@@ -71,7 +71,7 @@ def delineate(
         items,
         failed=lambda item, reason: faces.failure(item[0], reason),
         label="Delineating",
-        resume=files and files.folder,
+        resume=files.folder if files else None,
         settings=[overlay, copy, overwrite],
         wrote=lambda rows: [Path(output or "", row["tem"]) for row in rows if "tem" in row],
         workers=workers,
@@ -94,13 +94,13 @@ def draw_points(pixels: np.ndarray | Pyramid, points: np.ndarray) -> np.ndarray:
     frame = Frame(x, y, side)
     places = frame.from_photo(points, _OVERLAY_SIZE)
     marks = [
-        line(curve(places[each]), 1.4, "#7cf5ff", opacity=0.85)
+        stroke(places[each], 1.4, "#7cf5ff", opacity=0.85)
         for each in template.LINES
         if len(set(each)) > 1
     ]
     for radius, colour in ((3, "#10202b"), (2, "#ffffff")):
         marks += [disc(place, radius, colour) for place in places]
-    return paint(marks, cut_padded(pixels, frame, _OVERLAY_SIZE))
+    return paint(marks, cut_to_show(pixels, frame, _OVERLAY_SIZE))
 
 
 def _named(sources: list[Source], folder: Path) -> list[tuple[Source, str]]:

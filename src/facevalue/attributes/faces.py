@@ -14,6 +14,7 @@ from facevalue.attributes.detecting import detect
 from facevalue.attributes.geometry import Shape, geometric_attributes, level
 from facevalue.attributes.placing import load_delineator
 from facevalue.attributes.tem import TemError, own_points, read_for, tem_beside
+from facevalue.attributes.template import HEAD, INNER
 from facevalue.photos.collect import Source
 from facevalue.photos.face import Face
 from facevalue.photos.find import find_faces
@@ -83,7 +84,7 @@ def face_rows(source: Source, describe: Callable[[Pyramid, Delineation, str], Ro
     except TemError as error:
         return failure(source, str(error), "bad-tem")
     rows = [
-        {"file": source.name, "face": number, "status": "ok", "notes": _notes(each)}
+        {"file": source.name, "face": number, "status": "ok", "notes": _notes(photo.pixels, each)}
         | {"delineation": "tem" if each.own else "automatic"}
         | describe(pyramid, each, f".face{number}" if len(found) > 1 else "")
         for number, each in enumerate(found, start=1)
@@ -104,9 +105,15 @@ def tallied(results: Iterable[list[Row]], counts: Counter[str]) -> Iterator[Row]
         yield row
 
 
-def _notes(delineation: Delineation) -> str:
-    across, face = math.dist(*delineation.points[:2]), delineation.face
-    notes = [f"small face ({across:.0f} px between the pupils)"] if across < _SMALL else []
-    if face and not delineation.own and abs(face.yaw) > _TURNED:
-        notes.append(f"turned away ({abs(face.yaw):.0f}°): check the far side's points")
-    return "; ".join(notes)
+def _notes(pixels: np.ndarray, delineation: Delineation) -> str:
+    points, face = delineation.points, delineation.face
+    across, size = math.dist(*points[:2]), pixels.shape[1::-1]
+    turn = abs(face.yaw) if face and not delineation.own else 0
+    x, y = points[INNER].astype(int).clip(0, np.subtract(size, 1)).T
+    checks = {
+        f"small face ({across:.0f} px between the pupils)": across < _SMALL,
+        f"turned away ({turn:.0f}°)": turn > _TURNED,
+        "cut off by the photo's edge": ((points[HEAD] < 0) | (points[HEAD] > size)).any(),
+        "greyscale": np.ptp(pixels[y, x], axis=1).mean() < 2,
+    }
+    return "; ".join(note for note, applies in checks.items() if applies)

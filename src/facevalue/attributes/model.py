@@ -56,7 +56,7 @@ class AttributeModel:
     def predict(self, attributes: ArrayLike) -> np.ndarray:
         """Ratings [..., traits] from `measure`'s table (not normalised) or its values [..., 65]."""
         if hasattr(attributes, "columns"):
-            attributes = attributes[list(ATTRIBUTES)]  # type: ignore[index, call-overload]
+            attributes = attributes[list(ATTRIBUTES)]  # type: ignore[index]
         return self.ranges.scale(np.asarray(attributes, float)) @ self.weights + self.intercept
 
     def change(self, shift: Mapping[str, float]) -> np.ndarray:

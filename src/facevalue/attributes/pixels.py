@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from facevalue.photos.align import beyond, cut_padded
+from facevalue.photos.frames import Frame, Pyramid, as_pyramid
 from facevalue.photos.opencv import cv2
 
 _BARE_SKIN = [44, 49, 165, 166, 168, 169, 52, 58]  # cheeks and the bridge of the nose
@@ -22,6 +24,14 @@ def sample(maps: np.ndarray, places: np.ndarray) -> np.ndarray:
         maps, rows[..., 0], rows[..., 1], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
     )
     return values.reshape(*places.shape[:-1], -1)
+
+
+def cut_to_show(pixels: np.ndarray | Pyramid, frame: Frame, size: int) -> np.ndarray:
+    """A frame's contents for people to look at: past the photo's edge it fades to plain grey."""
+    pyramid = as_pyramid(pixels)
+    cut = cut_padded(pyramid, frame, size)
+    fade = (beyond(pyramid.pixels.shape, frame, size) / (0.04 * frame.side) - 1).clip(0, 1)
+    return cv2.blendLinear(cut, np.full_like(cut, 200), 1 - fade, fade)
 
 
 def against_skin(view: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from facevalue.attributes.canvas import to_svg
-from facevalue.attributes.cascade import hair_of, load_cascade
+from facevalue.attributes.cascade import hair_of
 from facevalue.attributes.drawing.look import Look, look_of
 from facevalue.attributes.drawing.portrait import painted, portrait
-from facevalue.attributes.model import AttributeModel, fit_model, load_attribute_model
+from facevalue.attributes.model import TILT, AttributeModel, fit_model, load_attribute_model
 from facevalue.attributes.names import KEYS
 from facevalue.errors import UsageError
 from facevalue.explaining.cues import shipped_faces
@@ -77,7 +77,7 @@ def cartoon(
     """
     source = None if photo is None else one_source(photo)
     suffix = "" if output is None else write.check_suffix(output, SUFFIXES)
-    refuse_overwrite(output, [source and source.path])
+    refuse_overwrite(output, [source.path] if source else [])
     attribute_model, levels = _levels(shift or {}, model)
     animated = suffix in write.ANIMATION_SUFFIXES
     steps = _path(levels) if animated else _grid(levels)
@@ -85,12 +85,11 @@ def cartoon(
         raise UsageError("the size must be 64 to 4096 pixels, and all the cartoons under 100 MP")
 
     start, hair = (attribute_model.average, None) if source is None else _measure(source, face)
-    hair_change = 0 if hair is None else hair - load_cascade().decode(start).hair
 
     def look(step: np.ndarray) -> Look:
         change = attribute_model.change(dict(zip(levels, step, strict=True)))
         change[_SKIN] = 0
-        return look_of(start + change, hair_change)
+        return look_of(start + change, hair)
 
     recipe = {"shift": {trait: each.tolist() for trait, each in levels.items()}}
     named = {} if source is None else {"source": Path(source.name).name}
@@ -119,7 +118,9 @@ def _measure(source: Source, number: int | None) -> tuple[np.ndarray, np.ndarray
 
     photo = read_photo(source)
     points = delineation_of(photo, choose_face(photo, number)).points
-    return attributes_of(photo.pixels, points), hair_of(photo.pixels, level(points))
+    attributes = attributes_of(photo.pixels, points)
+    attributes[TILT] = (attributes[TILT] + 45) % 90 - 45  # a photo on its side is no tilted head
+    return attributes, hair_of(photo.pixels, level(points))
 
 
 def _levels(

@@ -10,8 +10,8 @@ from PIL import Image
 
 from facevalue.errors import UsageError
 from facevalue.explaining.cues import can_explain, fit_cues
-from facevalue.explaining.pictures import PANEL, Panel, draw_explanation
-from facevalue.explaining.reasons import Reason, Seen, in_words, see, signed, strongest
+from facevalue.explaining.pictures import PANEL, draw_explanation, draw_marked
+from facevalue.explaining.reasons import Impression, Seen, see, strongest
 from facevalue.files import StrPath, refuse_overwrite
 from facevalue.photos.collect import PhotoLike, one_source
 from facevalue.photos.find import choose_face
@@ -29,36 +29,6 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 _REASONS = 5
 _COLUMNS = {"trait": str, "cue": str, "reason": str, "level": float, "push": float}
 _COLUMNS |= {"attributes": str}
-
-
-@dataclass(frozen=True)
-class Impression:
-    trait: str
-    rating: float  # as `rate` gives it
-    score: float  # in SD from the mean of the rated faces
-    error: float  # the score's, in SD
-    reasons: tuple[Reason, ...]  # the strongest first
-
-    @property
-    def rest(self) -> float:
-        """The part of the score that the reasons leave unexplained."""
-        return self.score - sum(reason.push for reason in self.reasons)
-
-    @property
-    def verdict(self) -> str:
-        if abs(self.score) < 0.4:
-            return "about average"
-        degree = "well " if abs(self.score) > 1.2 else ""
-        return f"{degree}{'above' if self.score > 0 else 'below'} average"
-
-    @property
-    def text(self) -> str:
-        why = in_words(self.reasons, "Raised by", "Lowered by") or "No measured feature stands out."
-        if abs(self.rest) > max(0.5, abs(self.score - self.rest)):
-            why += (
-                f" What is not measured, such as hair, counts for more: {signed(self.rest, 1)} SD."
-            )
-        return f"Perceived {self.trait} is {self.verdict} ({signed(self.score, 1)} SD). {why}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,11 +66,13 @@ class Explanation:
     @functools.cached_property
     def image(self) -> Image.Image:
         """The reasons drawn on the face, a panel per trait."""
-        panels = [
-            Panel(each.trait, each.verdict, each.score, each.error, each.reasons, each.rest)
-            for each in self.impressions
-        ]
-        return as_image(draw_explanation(self.seen, panels), self.provenance)
+        return as_image(draw_explanation(self.seen, self.impressions), self.provenance)
+
+    @functools.cached_property
+    def marked(self) -> tuple[Image.Image, ...]:
+        """For each trait the face alone, with the reasons numbered on it."""
+        drawn = (draw_marked(self.seen, each.reasons) for each in self.impressions)
+        return tuple(as_image(each, self.provenance) for each in drawn)
 
 
 def explain(

@@ -16,7 +16,7 @@ from facevalue.errors import FacevalueError, UsageError
 from facevalue.explaining.cues import CUES, fit_cues
 from facevalue.explaining.explain import TABLE_SUFFIXES
 from facevalue.explaining.pictures import TILE, Tile, draw_contact_sheet
-from facevalue.explaining.reasons import Seen, in_words, see, signed, strongest
+from facevalue.explaining.reasons import NO_REASONS, Seen, in_words, see, signed, strongest
 from facevalue.files import StrPath, refuse_overwrite
 from facevalue.photos.collect import Photos, Source, collect
 from facevalue.photos.find import find_faces
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Want = str | Iterable[str] | Mapping[str, float]
 Row = dict[str, Any]
 
-MOST_PHOTOS = 2000
+MOST_PHOTOS = 1000
 _SHOWN, _REASONS = 24, 3
 _SUBJECT = 1.5  # a face this much larger than any other is the photo's subject
 _COLUMNS = {"rank": int, "file": str, "score": float, "too_close": bool, "reasons": str}
@@ -122,13 +122,13 @@ def _rank(
         rows.append(
             {_column(trait): round(r, 2) for trait, r in zip(want, ratings[index], strict=True)}
             | {"rank": rank, "score": round(score, 2), "too_close": bool(close[rank - 1])}
-            | {"reasons": in_words(reasons, "Helped by", "Held back by"), **row}
+            | {"reasons": in_words(reasons, "Helped by", "Held back by") or NO_REASONS, **row}
         )
         if rank <= _SHOWN:
             badge = "" if rank > rivals else "best" if rivals == 1 else "too close to call"
             tiles.append(Tile(Path(row["file"]).name, seen.portrait, score, reasons, badge))
     columns = _COLUMNS | dict.fromkeys(map(_column, want), float)
-    verdict = _verdict([row["file"] for row in rows], scores[order], rivals, margin)
+    verdict = _verdict([str(row["file"]) for row in rows], scores[order], rivals, margin)
     return Ranking(to_frame(rows + failures, columns), want, margin, verdict, tuple(tiles))
 
 

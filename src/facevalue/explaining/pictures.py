@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from facevalue.attributes.canvas import Mark, curve, disc, line, oval, paint, rgb
-from facevalue.explaining.reasons import Reason, Seen, signed
+from facevalue.explaining.reasons import Impression, Reason, Seen, signed
 
 PANEL, TILE = 560, 380  # pixels across a face
 _MARGIN, _GAP, _ROW = 48, 36, 42
@@ -17,16 +17,6 @@ _PAPER, _INK, _GREY, _PALE = "#faf8f4", "#22272e", "#6b737d", "#e6e3dc"
 _UP, _DOWN = "#0072b2", "#d55e00"  # Okabe and Ito's, which need no colour vision
 _UP_ON_SKIN, _DOWN_ON_SKIN = "#0a8fe0", "#ff6a00"
 _CAVEAT = "Perceived traits: what people tend to read into a photo, and no fact about the person."
-
-
-@dataclass(frozen=True)
-class Panel:
-    trait: str
-    verdict: str
-    score: float
-    error: float
-    reasons: Sequence[Reason]
-    rest: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,12 +78,11 @@ class _Sheet:
         return image
 
 
-def draw_explanation(seen: Seen, panels: Sequence[Panel]) -> Image.Image:
+def draw_explanation(seen: Seen, panels: Sequence[Impression]) -> Image.Image:
     across = min(len(panels), 3)
     height = 140 + PANEL + 36 + _ROW * (max(len(panel.reasons) for panel in panels) + 1)
     sheet = _Sheet(_span(across, PANEL), _span(-(-len(panels) // across), height) + 34)
-    grey = seen.portrait.mean(axis=2, keepdims=True)
-    quiet = (0.75 * seen.portrait + 0.17 * grey + 20).astype(np.uint8)  # so that the lines show
+    quiet = _quiet(seen.portrait)
     longest = max(
         [0.6, *(abs(r.push) for p in panels for r in p.reasons), *(abs(p.rest) for p in panels)]
     )
@@ -108,6 +97,14 @@ def draw_explanation(seen: Seen, panels: Sequence[Panel]) -> Image.Image:
     notes = f"  Take care: {seen.notes}." if seen.notes else ""
     sheet.text(_MARGIN, bottom - 18, key + notes, 15, _GREY, room=room)
     sheet.text(_MARGIN, bottom + 6, _CAVEAT, 15 if across > 1 else 12, _GREY)
+    return sheet.finish()
+
+
+def draw_marked(seen: Seen, reasons: Sequence[Reason]) -> Image.Image:
+    """The face alone, with its reasons outlined and numbered."""
+    sheet = _Sheet(PANEL, PANEL)
+    sheet.pixels = _quiet(seen.portrait)
+    _on_face(sheet, reasons, seen.points)
     return sheet.finish()
 
 
@@ -138,7 +135,12 @@ def draw_contact_sheet(title: str, verdict: str, tiles: Sequence[Tile]) -> Image
     return sheet.finish()
 
 
-def _heading(sheet: _Sheet, panel: Panel, x: int, y: int) -> None:
+def _quiet(portrait: np.ndarray) -> np.ndarray:
+    """A little paler, so that the lines show."""
+    return (0.75 * portrait + 0.17 * portrait.mean(axis=2, keepdims=True) + 20).astype(np.uint8)
+
+
+def _heading(sheet: _Sheet, panel: Impression, x: int, y: int) -> None:
     sheet.text(x, y + 8, "PERCEIVED", 14, _GREY, bold=True)
     sheet.text(x, y + 38, panel.trait, 29, bold=True, room=PANEL - 145)
     sheet.text(x + PANEL, y + 8, panel.verdict, 16, _GREY, align="r")
@@ -177,7 +179,7 @@ def _on_face(sheet: _Sheet, reasons: Sequence[Reason], points: np.ndarray) -> No
         taken[way] = y = max(start[1], taken[way] + 38)
         end = np.array([middle + way * 0.44 * PANEL, y])
         sheet.marks.append(line(np.array([start, end]), 1.6, "#ffffff", opacity=0.95))
-        sheet.badge(*end, str(number), _colour(reason.push))
+        sheet.badge(end[0], y, str(number), _colour(reason.push))
 
 
 def _path(points: np.ndarray, indices: list[int]) -> np.ndarray:
@@ -187,7 +189,7 @@ def _path(points: np.ndarray, indices: list[int]) -> np.ndarray:
     return oval(points[indices[0]] + (0, 0.04 * apart), 0.42 * apart, 0.3 * apart, squareness=2.8)
 
 
-def _bars(sheet: _Sheet, panel: Panel, x: int, y: int, longest: float) -> None:
+def _bars(sheet: _Sheet, panel: Impression, x: int, y: int, longest: float) -> None:
     zero, reach = x + PANEL - 138, 76
     rows = [(r.words, r.push, _colour(r.push), _INK) for r in panel.reasons]
     rows.append(("everything else", panel.rest, "#b9bec4", _GREY))

@@ -7,8 +7,9 @@ import numpy as np
 
 from facevalue.attributes.faces import attributes_of, delineation_of
 from facevalue.attributes.geometry import level
+from facevalue.attributes.pixels import cut_to_show
 from facevalue.explaining.cues import CUES, Cue
-from facevalue.photos.align import align_face, cut_padded
+from facevalue.photos.align import align_face
 from facevalue.photos.face import Face
 from facevalue.photos.frames import Pyramid
 from facevalue.photos.read import Photo
@@ -16,6 +17,7 @@ from facevalue.rating.notes import face_notes
 from facevalue.traits.backbone import load_backbone
 from facevalue.traits.tokens import SIZE
 
+NO_REASONS = "No measured feature stands out."
 _VISIBLE, _SLIGHTEST = 0.2, 0.05  # SD of a cue and of its push; less is not worth a mention
 _PORTRAIT_SIDE = 2.3  # head sizes
 
@@ -45,6 +47,36 @@ class Reason:
         return self.words.startswith("no ")
 
 
+@dataclass(frozen=True)
+class Impression:
+    trait: str
+    rating: float  # as `rate` gives it
+    score: float  # in SD from the mean of the rated faces
+    error: float  # the score's, in SD
+    reasons: tuple[Reason, ...]  # the strongest first
+
+    @property
+    def rest(self) -> float:
+        """The part of the score that the reasons leave unexplained."""
+        return self.score - sum(reason.push for reason in self.reasons)
+
+    @property
+    def verdict(self) -> str:
+        if abs(self.score) < 0.4:
+            return "about average"
+        degree = "well " if abs(self.score) > 1.2 else ""
+        return f"{degree}{'above' if self.score > 0 else 'below'} average"
+
+    @property
+    def text(self) -> str:
+        why = in_words(self.reasons, "Raised by", "Lowered by") or NO_REASONS
+        if abs(self.rest) > max(0.5, abs(self.score - self.rest)):
+            why += (
+                f" What is not measured, such as hair, counts for more: {signed(self.rest, 1)} SD."
+            )
+        return f"Perceived {self.trait} is {self.verdict} ({signed(self.score, 1)} SD). {why}"
+
+
 def see(photo: Photo, face: Face, size: int) -> Seen:
     pyramid, points = Pyramid(photo.pixels), delineation_of(photo, face).points
     aligned = align_face(pyramid, face, SIZE)
@@ -54,7 +86,7 @@ def see(photo: Photo, face: Face, size: int) -> Seen:
         features,
         attributes_of(pyramid, points),
         "; ".join(face_notes(photo.pixels.shape, face, aligned, features)),
-        cut_padded(pyramid, frame, size),
+        cut_to_show(pyramid, frame, size),
         frame.from_photo(points, size),
     )
 

@@ -2,6 +2,8 @@
 
 # ruff: noqa: RUF005  (a tuple added to an array is an offset)
 
+import functools
+
 import numpy as np
 
 from facevalue.attributes import template as t
@@ -20,78 +22,52 @@ def behind(look: Look) -> list[Mark]:
 
 
 def in_front(look: Look, face: np.ndarray) -> list[Mark]:
-    """The hair from the hairline outwards, parted at the side. When long, it covers the ears."""
-    p, long = look.points, look.hair_length
-    crown, falls = _crown(look), _falls(look)
-    parting = p[137] * 0.6 + p[138] * 0.4 - (0, 0.01)
-    root = crown[1] * 0.55 + crown[2] * 0.45
-    edges = (
-        [parting, p[136] + (0.02, 0.03), p[135] + (0.005, 0.02), p[134] + (0.015, 0)],
-        [
-            parting,
-            p[139] + (0, 0.07 + 0.04 * long),
-            p[141] + (-0.02, 0.13 + 0.06 * long),
-            p[143] + (-0.01, 0.04),
-            p[144] - (0.012, 0),
-        ],
-    )
-    marks = []
-    locks = []
-    for side, (edge, fall) in enumerate(zip(edges, falls, strict=True)):
-        top, _, lobe = p[t.EAR_ROOTS[side]]
-        inwards = np.array([1 - 2 * side, 0])
-        # Short hair ends in a sideburn. Long hair runs on down the cheek to the tip of its fall.
-        short = [
-            top + 0.028 * inwards,
-            top + 0.02 * inwards + (0, 0.08),
-            top + (0, 0.12),
-            top + (0, 0.125),
-        ]
-        waist = (2 * lobe + 3 * fall[-1]) / 5 - 0.07 * inwards
-        hanging = [top + 0.02 * inwards, lobe + 0.005 * inwards, waist, fall[-1]]
-        covered = ramp(long, 0.25, 0.6)
-        inner = [*edge, *(np.array(short) * (1 - covered) + np.array(hanging) * covered)]
-        tucked = [
-            fall[0],
-            top - 0.05 * inwards - (0, 0.04),
-            top - 0.012 * inwards + (0, 0.03),
-            short[-1],
-        ]
-        outer = np.array(tucked) * (1 - covered) + fall * covered
-        locks.append((curve(inner), curve([root, *(crown[2:] if side else crown[1::-1]), *outer])))
-    (left_in, left_out), (right_in, right_out) = locks
-    rim = curve([*left_out[::-8][:-1], *right_out[::8][1:]])
-    outline = np.vstack([left_in, rim, right_in[::-1]])
+    """The hair from the hairline outwards: a lock on either side of the parting."""
+    (left_in, left_out), (right_in, right_out) = locks = [_lock(look, side) for side in (0, 1)]
+    rim = curve([*left_out[:0:-1], *right_out[1:]])
+    outline = np.vstack([curve(left_in), rim, curve(right_in)[::-1]])
     shine = mix(look.hair * 1.5, "#ffe9d0", 0.1)
-    marks += [
+    hairs = functools.partial(line, opacity=0.55, within=outline)
+    marks = [
         Mark(outline + (0, 0.03), look.shade, opacity=0.75, blur=0.014, within=face),
         Mark(outline, look.hair),
     ]
-    for inner, outer in locks:
-        inner, outer = _evenly(inner), _evenly(outer)
-        marks.append(
-            line(
-                (0.5 * inner + 0.5 * outer)[2:22],
-                (0.02, 0.16, 0),
-                shine,
-                opacity=0.5,
-                blur=0.04,
-                within=outline,
-            )
-        )
+    for edges in locks:
+        inner, outer = (_evenly(curve(edge)) for edge in edges)
+        marks.append(hairs((inner + outer)[2:22] / 2, (0.02, 0.16, 0), shine, blur=0.04))
         for share, start, end in ((0.2, 1, 26), (0.42, 4, 36), (0.62, 1, 20), (0.8, 6, 32)):
             strand = (inner * (1 - share) + outer * share)[start:end]
-            marks.append(
-                line(strand, (0, 0.014, 0.008, 0), look.hair * 0.62, opacity=0.6, within=outline)
-            )
-            marks.append(
-                line(strand[2:-8] - (0, 0.028), (0, 0.011, 0), shine, opacity=0.5, within=outline)
-            )
+            marks.append(hairs(strand, (0, 0.014, 0.008, 0), look.hair * 0.62))
+            marks.append(hairs(strand[2:-8] - (0, 0.028), (0, 0.011, 0), shine))
     return marks
 
 
+def _lock(look: Look, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """The inner and outer edges of one side's hair, from the parting down."""
+    p, long = look.points, look.hair_length
+    crown, fall, inwards = _crown(look), _falls(look)[side], (1 - 2 * side, 1)
+    if side:  # swept across the forehead
+        sweep = [(0, 0.07 + 0.04 * long), (-0.02, 0.13 + 0.06 * long), (-0.01, 0.04), (-0.012, 0)]
+        hairline, over = p[[139, 141, 143, 144]] + sweep, crown[2:]
+    else:
+        hairline = p[[136, 135, 134]] + [(0.02, 0.03), (0.005, 0.02), (0.015, 0)]
+        over = crown[1::-1]
+
+    # Short hair ends in a sideburn. Long hair covers the ear and runs on to the tip of its fall.
+    top, _, lobe = p[t.EAR_ROOTS[side]]
+    sideburn = top + np.array([(0.028, 0), (0.02, 0.08), (0, 0.12), (0, 0.125)]) * inwards
+    tucked = np.vstack([fall[0], top + np.array([(-0.05, -0.04), (-0.012, 0.03)]) * inwards])
+    hanging = np.array([top, lobe, 0.4 * lobe + 0.6 * fall[-1], fall[-1]])
+    hanging[:, 0] += inwards[0] * np.array([0.02, 0.005, -0.07, 0])
+    short, covered = np.array([sideburn, [*tucked, sideburn[-1]]]), ramp(long, 0.25, 0.6)
+    inner, outer = short * (1 - covered) + np.array([hanging, fall]) * covered
+
+    parting, root = 0.6 * p[137] + 0.4 * p[138] - (0, 0.01), 0.55 * crown[1] + 0.45 * crown[2]
+    return np.vstack([parting, hairline, inner]), np.vstack([root, over, outer])
+
+
 def on_face(look: Look, face: np.ndarray) -> list[Mark]:
-    """Stubble is a shadow; a beard fills the same place, and a moustache joins it."""
+    """Stubble is a shadow; a beard, with its moustache, fills the same place."""
     p = look.points
     jaw = curve(p[[110, *t.JAW, 113]])
     sides = [

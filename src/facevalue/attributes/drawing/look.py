@@ -10,7 +10,7 @@ from facevalue.attributes.colours import to_hsv, to_rgb
 from facevalue.attributes.names import DETECTED, KEYS
 
 # A region's mean colour takes in its shadows, which the drawing adds again.
-_EXPOSURE = 1.3
+_EXPOSURE = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,24 +43,24 @@ class Look:
         return mix(self.brow * 0.5, "#1d1414", 0.6)
 
 
-def look_of(attributes: np.ndarray, hair_change: np.ndarray | float = 0) -> Look:
-    """The look of a face with these attributes, and hair that differs so from what they suggest."""
+def look_of(attributes: np.ndarray, hair: np.ndarray | None = None) -> Look:
+    """The look of a face with these attributes, and this hair or else the hair that they suggest."""
     decoded = load_cascade().decode(attributes)
-    *hair_colour, hair_length = (decoded.hair + hair_change).clip(0, 1)
+    *hair_colour, hair_length = (decoded.hair if hair is None else hair).clip(0, 1)
 
     def measured(part: str) -> np.ndarray:
         start = KEYS.index(f"{part}_hue")
         return attributes[start : start + 3].copy()
 
     skin, brow, lip, iris = map(measured, ("skin", "eyebrow", "lip", "iris"))
-    hair = to_hsv(np.array(hair_colour))
-    # Take off about half of the lighting's colour cast.
-    cast = 0.55 * (skin - (20, 0.35, skin[2]))
+    mane = to_hsv(np.array(hair_colour))
+    # Take off some of the lighting's colour cast.
+    cast = (skin - (20, 0.35, 0)) * (0.55, 0.25, 0)
     skin, lip = skin - cast, lip - cast
-    for colour in (brow, iris, hair):
+    for colour in (brow, iris, mane):
         # Hues between purple and yellow are all some brown, or the mean of a brown and a blue.
         colour[0] = np.clip(colour[0], 17, 36) if -60 < colour[0] < 70 else colour[0]
-    hair_paint = _paint(hair, 1.35 if hair[0] > 0 else 0.5, 1.1)
+    hair_paint = _paint(mane, 1.35 if mane[0] > 0 else 0.5, 1.1)
     brow_paint = 0.9 * _paint(brow, 1.1, 1) ** 1.5  # darker, without the skin between the hairs
     glasses, beard, stubble = attributes[DETECTED]
     return Look(
@@ -68,7 +68,7 @@ def look_of(attributes: np.ndarray, hair_change: np.ndarray | float = 0) -> Look
         tilt=decoded.tilt,
         skin=_paint(skin, 1, _EXPOSURE),
         brow=mix(brow_paint, 0.8 * hair_paint, 0.4),
-        lip=_paint(lip, 0.98, 1.22),
+        lip=_paint(lip, 0.98, 1.17),
         iris=_paint(iris, 1.7, 1.7),
         hair=hair_paint,
         hair_length=ramp(hair_length, 0.27, 0.55),

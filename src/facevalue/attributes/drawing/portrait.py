@@ -104,13 +104,13 @@ def _ear(look: Look, side: int) -> list[Mark]:
 
 
 def _skin(look: Look, face: np.ndarray) -> list[Mark]:
-    p, on_face = look.points, {"within": face}
+    p = look.points
     centre = face.mean(axis=0)
     # Light comes from the upper right, so the shadow is what a smaller face moved there leaves.
     lit = centre + (face - centre) * (0.9, 0.99) + (0.035, -0.03)
     marks = [
         Mark(face, mix(look.skin, look.shade, 0.62)),
-        Mark(lit, look.skin, blur=0.045, **on_face),
+        Mark(lit, look.skin, blur=0.045, within=face),
         Mark(
             oval((p[139] + p[50] + p[56]) / 3 + (0.06, -0.08), 0.24, 0.1),
             "#ffffff",
@@ -118,7 +118,7 @@ def _skin(look: Look, face: np.ndarray) -> list[Mark]:
             blur=0.06,
         ),
         Mark(oval(p[174] + (0.02, 0.03), 0.08, 0.035), "#ffffff", opacity=0.12, blur=0.025),
-        line(curve(p[t.JAW]), (0, 0.012, 0.014, 0.012, 0), look.ink, opacity=0.35, **on_face),
+        line(curve(p[t.JAW]), (0, 0.012, 0.014, 0.012, 0), look.ink, opacity=0.35, within=face),
     ]
     for side in (0, 1):
         apple = p[t.CHEEKBONES[side][1:]].mean(axis=0)
@@ -134,7 +134,7 @@ def _skin(look: Look, face: np.ndarray) -> list[Mark]:
                 look.lip,
                 opacity=0.26 + 0.14 * look.smile,
                 blur=0.05,
-                **on_face,
+                within=face,
             ),
             line(
                 fold,
@@ -142,8 +142,8 @@ def _skin(look: Look, face: np.ndarray) -> list[Mark]:
                 look.shade,
                 opacity=0.1 + 0.5 * look.smile,
                 blur=0.012,
-                **on_face,
+                within=face,
             ),
-            line(fold, (0, 0.009, 0), look.ink, opacity=0.45 * look.smile, **on_face),
+            line(fold, (0, 0.009, 0), look.ink, opacity=0.45 * look.smile, within=face),
         ]
     return marks

@@ -144,5 +144,5 @@ class _Artist:
 
     def _look(self, levels: pd.Series) -> Look:
         attributes = self._model.average + self._model.change(self._in_sd(levels).to_dict())
-        usual, implied = (load_cascade().decode(a).hair for a in (self._model.average, attributes))
-        return look_of(attributes, usual - implied)  # hair is no attribute, so it must tell nothing
+        # Hair is no attribute, so it must tell the raters nothing.
+        return look_of(attributes, load_cascade().decode(self._model.average).hair)
