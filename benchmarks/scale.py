@@ -2,6 +2,7 @@
 
 speed    `rate` on OMI photos with one one-thread worker, and with two
 death    the same photos while a worker is killed
+resume   each batch command, killed part of the way and finished on two workers
 memory   the coordinator's memory over a million listed photos, with a cheap task for the model
 """
 
@@ -22,7 +23,7 @@ from facevalue.batch.connect import local_cluster
 from facevalue.photos.collect import PhotoList, collect
 from facevalue.tables import write_rows
 
-PHOTOS = 100
+PHOTOS = 200
 ENTRIES = 1_000_000
 
 
@@ -58,6 +59,41 @@ def death():
     print(f"same table as in one process: {facevalue.rate(photos, workers=2).equals(wanted)}")
 
 
+def resume():
+    """Every file must be, byte for byte, that of one unbroken run in one process."""
+    photos = omi.images(range(1, 25))
+    commands = [
+        ["rate", *photos, "-o", "out/table.csv"],
+        ["measure", *photos[:12], "-o", "out/table.csv"],
+        ["delineate", *photos[:12], "-o", "out"],
+        ["edit", *photos[:5], "--shift", "dominant=0.5", "-o", "out"],
+        ["generate", "-n", "5", "-o", "out"],
+    ]
+    for words in commands:
+        command = [sys.executable, "-m", "facevalue", *words]
+        with tempfile.TemporaryDirectory() as whole, tempfile.TemporaryDirectory() as broken:
+            subprocess.run(command, cwd=whole, check=True, capture_output=True)
+            with subprocess.Popen(command, cwd=broken, stdout=subprocess.DEVNULL) as run:
+                while run.poll() is None and not _has_results(broken):
+                    time.sleep(0.01)
+                run.kill()
+            command += ["--workers", "2"]
+            said = subprocess.run(command, cwd=broken, check=True, capture_output=True).stderr
+            wanted, found = _files(whole), _files(broken)
+        differing = {name for name, _ in wanted ^ found}
+        print(f"{words[0]}: resumed: {b'Resuming' in said}; differing files: {sorted(differing)}")
+
+
+def _has_results(folder):
+    """A journal's log has three pages of 4 kB when it is empty, and gains two with a result."""
+    return any(log.stat().st_size > 20_000 for log in Path(folder).rglob(".*journal-wal"))
+
+
+def _files(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {(str(path.relative_to(folder)), path.read_bytes()) for path in files}
+
+
 def memory():
     """The whole path but the model: a list, the scheduler, the journal and the table."""
 
@@ -82,8 +118,9 @@ def memory():
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (speed, death, resume, memory)}
     if sys.argv[1:]:
-        {"speed": speed, "death": death, "memory": memory}[sys.argv[1]]()
+        parts[sys.argv[1]]()
     else:
-        for part in ("speed", "death", "memory"):
-            subprocess.run([sys.executable, __file__, part], check=True)
+        for name in parts:  # each in a process of its own, whose memory is its alone
+            subprocess.run([sys.executable, __file__, name], check=True)

@@ -14,6 +14,7 @@ from facevalue.spaces.stylegan import directions, heads, inversion, load_space
 from facevalue.spaces.stylegan.blend import blend
 from facevalue.stats.ridge import cross_validate, r_squared
 from facevalue.traits.model import load_model
+from facevalue.traits.reference import reference_features
 
 
 def test_a_space_is_loaded_once_and_travels_as_its_arguments(faceless):
@@ -64,6 +65,19 @@ def test_the_shipped_directions_are_the_papers_ridge(data):
     assert r_squared(means, cross_validate(latents, means, folds)).mean() > 0.55
     refitted = heads.fit_latent_heads(latents, means)
     np.testing.assert_allclose(heads.shipped_heads().weights[:, :34], refitted.weights, atol=1e-3)
+
+
+def test_the_check_tells_real_w_from_a_foreign_one(data):
+    """OMI's faces stand in for config-f's samples, and their latents turned for another W's."""
+    latents, rng = np.load(data / "omi" / "w_latents.npy"), np.random.default_rng(0)
+    rated, fitted = rng.permutation(1004).reshape(2, -1)
+    true = heads.fit_latent_heads(latents[fitted], omi.means().iloc[fitted])
+    for samples in np.array_split(rated, 10):
+        features = reference_features()[samples[: directions.CHECKED_SAMPLES]]
+        w = latents[samples[: directions.CHECKED_SAMPLES]]
+        turned = rng.permutation(w, axis=1) * rng.choice([-1, 1], 512)
+        own, foreign = (directions.agreement(true, load_model(), x, features) for x in (w, turned))
+        assert foreign < directions.HOLDS < own
 
 
 def test_a_held_step_moves_its_own_trait_by_one_sd_and_no_other():

@@ -24,7 +24,12 @@ _CONFIG = {
     "distributed.scheduler.allowed-failures": 1,
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    # With a worker on every core, Dask's watch on itself would take its time from them.
     "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.scheduler.active-memory-manager.start": False,
     # In place of Dask's own, which make every large array cost fresh pages from the system.
     "distributed.nanny.pre-spawn-environ": _ONE_THREAD,
 }

@@ -1,6 +1,7 @@
 """The one batch runner, which `rate`, `measure`, `delineate`, `edit` and `generate` share."""
 
 import itertools
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -58,7 +59,8 @@ def run_batch(
         bar = stack.enter_context(progress_bar(label=label, total=total))
 
         def results() -> Iterator[Result]:
-            for chunk, outcomes in _in_order(pool, _entries(items, journal, label, settings)):
+            entries = _entries(items, journal, label, settings)
+            for chunk, outcomes in _in_order(pool, _chunks(pool, entries, total)):
                 finished = [
                     entry.done.result if entry.done else finish(entry, next(outcomes))
                     for entry in chunk
@@ -105,13 +107,22 @@ def _entries(
         yield _Entry(item, key, journal.recall(key))
 
 
-def _in_order(pool: Pool, entries: Iterator[_Entry]) -> Iterator[tuple[list[_Entry], Iterator]]:
-    """Chunks, each with the outcomes of those of its entries that were not done."""
+def _chunks(pool: Pool, entries: Iterator[_Entry], total: int | None) -> Iterator[list[_Entry]]:
+    """They get shorter toward the end, so that the workers finish together."""
+    left = sys.maxsize if total is None else total
+    while True:
+        size = min(pool.chunk_size(), max(left // pool.window(), 1))
+        if not (chunk := list(itertools.islice(entries, size))):
+            return
+        left -= len(chunk)
+        yield chunk
+
+
+def _in_order(pool: Pool, chunks: Iterator[list[_Entry]]) -> Iterator[tuple[list[_Entry], Any]]:
+    """Each chunk, with an iterator of the outcomes of those of its entries that were not done."""
     window: deque[tuple[list[_Entry], Callable[[], list[Any]]]] = deque()
     while True:
-        while len(window) < pool.window():
-            if not (chunk := list(itertools.islice(entries, pool.chunk_size()))):
-                break
+        for chunk in itertools.islice(chunks, max(pool.window() - len(window), 0)):
             todo = [entry.item for entry in chunk if not entry.done]
             window.append((chunk, pool.submit(todo) if todo else list))
         if not window:

@@ -45,14 +45,8 @@ class Directions:
             return self._known[key]
 
     def agreement(self, heads: LatentHeads, model: TraitModel) -> float:
-        """The mean correlation, over samples, of what the heads predict and what is rated."""
-        shared = [trait for trait in heads.traits if trait in model.traits]
-        latents, features = self._rated(CHECKED_SAMPLES)
-        expected = heads.predict(latents)[:, [heads.traits.index(trait) for trait in shared]]
-        rated = model.select(shared).predict(features)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            r = np.corrcoef(expected.T, rated.T).diagonal(len(shared))
-        return float(np.nan_to_num(r).mean())
+        """How well the heads hold on a few of this network's samples."""
+        return agreement(heads, model, *self._rated(CHECKED_SAMPLES))
 
     def draws_faces(self) -> bool:
         return self._samples(CHECKED_SAMPLES)[1][:, 0].mean() >= 0.5
@@ -103,6 +97,21 @@ class Directions:
         if message not in self._said:
             self._said.add(message)
             log.warning("%s", message)
+
+
+def agreement(
+    heads: LatentHeads, model: TraitModel, latents: np.ndarray, features: np.ndarray
+) -> float:
+    """The correlation, over faces, of ratings from their latents and from their images.
+
+    It is the mean over the traits.
+    """
+    shared = [trait for trait in heads.traits if trait in model.traits]
+    expected = heads.predict(latents)[:, [heads.traits.index(trait) for trait in shared]]
+    rated = model.select(shared).predict(features)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        r = np.corrcoef(expected.T, rated.T).diagonal(len(shared))
+    return float(np.nan_to_num(r).mean())
 
 
 def _rate(images: Tensor) -> np.ndarray:

@@ -21,7 +21,6 @@ NOISE_MODES = ("const", "none", "random")
 _GAIN = math.sqrt(2)  # of the activation
 _STRIP_BYTES = 2**22  # of one activation: several fit in a CPU's cache together
 _HALO = 2  # the rows on each side of a strip, before upsampling, that reach into its result
-_LAYOUT = torch.channels_last
 
 
 def best_device() -> torch.device:
@@ -161,7 +160,7 @@ class Generator:
         """The block's features and what it adds to the image."""
         *convolutions, to_rgb = block
         for layer, (style, demodulation), noise in zip(convolutions, scales, noises, strict=False):
-            x = (x * style).contiguous(memory_format=_LAYOUT)
+            x = _laid_out(x * style)
             if layer is convolutions[-1]:
                 x = F.conv2d(x, layer.weight, padding=1)
             else:
@@ -199,6 +198,11 @@ def to_pixels(images: Tensor) -> np.ndarray:
     return levels.permute(0, 2, 3, 1).contiguous().cpu().numpy()
 
 
+def _laid_out(x: Tensor) -> Tensor:
+    """A CPU convolves fastest with the channels of a pixel side by side."""
+    return x.contiguous(memory_format=torch.channels_last if x.is_cpu else torch.contiguous_format)
+
+
 def _prepare(tensors: dict[str, Tensor], name: str) -> _Layer:
     weight, affine = tensors[f"{name}.weight"], tensors[f"{name}.affine.weight"]
     weight = weight / math.sqrt(weight[0].numel())
@@ -207,7 +211,7 @@ def _prepare(tensors: dict[str, Tensor], name: str) -> _Layer:
         weight = weight.transpose(0, 1)
     is_rgb = name.endswith("torgb")
     return _Layer(
-        weight=weight.contiguous(memory_format=_LAYOUT),
+        weight=_laid_out(weight),
         bias=tensors[f"{name}.bias"][:, None, None] * (1 if is_rgb else _GAIN),
         affine=affine / math.sqrt(affine.shape[1]),
         affine_bias=tensors[f"{name}.affine.bias"],

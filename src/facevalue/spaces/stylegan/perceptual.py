@@ -1,7 +1,9 @@
 """A pretrained network, in whose features the likeness of two images is measured."""
 
-import os
+import functools
+import json
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from facevalue.errors import FacevalueError, import_extra
 
 DEFAULT = "microsoft/resnet-50"
 _REVISIONS = {DEFAULT: "34c2154c194f829b11125337b98c8f5f9965ff19"}
+_FILES = ["config.json", "preprocessor_config.json", "model*.safetensors*"]
 _SIZE = 224
 _IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
 
@@ -69,28 +72,36 @@ def to_images(pixels: np.ndarray, device: torch.device) -> Tensor:
 
 
 def _load(name: str) -> tuple[Any, dict[str, Any]]:
-    """The model and its image settings. Only safetensors are read, and no code from the hub."""
-    transformers = import_extra("transformers", "stylegan")
-    from transformers.image_processing_base import ImageProcessingMixin
+    """The model and its image settings. Only safetensors are fetched, and no code from the hub."""
+    import_extra("transformers", "stylegan")
+    from huggingface_hub import snapshot_download
 
-    transformers.logging.set_verbosity_error()  # which would list the classifier as unused
-    transformers.logging.disable_progress_bar()
-
-    def load(**where: Any) -> tuple[Any, dict[str, Any]]:
-        where["revision"] = _REVISIONS.get(name, "main")
-        settings, _ = ImageProcessingMixin.get_image_processor_dict(name, **where)
-        safely = {"use_safetensors": True, "trust_remote_code": False}
-        return transformers.AutoModel.from_pretrained(name, **safely, **where).float(), settings
-
+    fetch = functools.partial(
+        snapshot_download, name, revision=_REVISIONS.get(name), allow_patterns=_FILES
+    )
     try:
-        with suppress(OSError):
-            return load(local_files_only=True)
-        if os.path.isdir(name):  # noqa: PTH112
-            raise OSError("it lacks config.json, preprocessor_config.json or model.safetensors")
-        return load()
-    except (OSError, ValueError, ImportError) as error:
-        reason = str(error).strip().splitlines()[0]
+        if Path(name).is_dir():
+            return _read(name)
+        with suppress(OSError, ValueError):
+            return _read(fetch(local_files_only=True))
+        return _read(fetch())
+    except Exception as error:  # the hub's client and `transformers` share no kind of error
+        reason = str(error).strip().partition("\n")[0]
         raise FacevalueError(
             f"cannot load the feature network {name} ({reason}); check the connection, or name "
             "an image model on the Hugging Face hub, or a folder that holds one"
         ) from error
+
+
+def _read(folder: str) -> tuple[Any, dict[str, Any]]:
+    from transformers import AutoModel, logging
+
+    settings = json.loads(Path(folder, "preprocessor_config.json").read_bytes())
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()  # it would list the classifier's weights as unused
+    logging.disable_progress_bar()
+    try:
+        model = AutoModel.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
+    finally:
+        logging.set_verbosity(verbosity)
+    return model.float(), settings
