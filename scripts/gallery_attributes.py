@@ -26,7 +26,7 @@ if __name__ == "__main__":
     points = facevalue.delineate(EXAMPLES[:2])["points"]
     overlays = map(draw_points, (read_photo(path).pixels for path in EXAMPLES), points)
     save("points.jpg", "delineate", np.hstack(list(overlays)), 1200)
-    save("explain.jpg", "explain", facevalue.explain(EXAMPLES[1]).image, 1400)
+    save("explain.jpg", "explain", facevalue.explain(EXAMPLES[2]).image, 1400)
     rows = [
         facevalue.cartoon(shift={factor: [-2.5, -1, 0, 1, 2.5]}, size=280) for factor in FACTORS
     ]

@@ -14,7 +14,6 @@ import numpy as np
 from facevalue.attributes import faces, template
 from facevalue.attributes.canvas import disc, paint, stroke
 from facevalue.attributes.faces import Delineation, Row
-from facevalue.attributes.geometry import level
 from facevalue.attributes.pixels import cut_to_show
 from facevalue.attributes.tem import completed, tem_text, write_tem
 from facevalue.batch import run_batch
@@ -89,9 +88,9 @@ def delineate(
 
 def draw_points(pixels: np.ndarray | Pyramid, points: np.ndarray) -> np.ndarray:
     """The head with the template's lines and points [189, 2] drawn on it."""
-    shape = level(points)
-    (x, y), side = (points.min(axis=0) + points.max(axis=0)) / 2, 2.8 * shape.size
-    frame = Frame(x, y, side)
+    low, high = points.min(axis=0), points.max(axis=0)
+    x, y = (low + high) / 2
+    frame = Frame(x, y, 1.06 * (high - low).max())
     places = frame.from_photo(points, _OVERLAY_SIZE)
     marks = [
         stroke(places[each], 1.4, "#7cf5ff", opacity=0.85)

@@ -14,7 +14,7 @@ from facevalue.cli import edit_options, options
     "--shift",
     multiple=True,
     metavar="FACTOR=SD",
-    callback=edit_options._amounts,
+    callback=edit_options.parse_amounts,
     help="Move a factor or a trait by so many SD. A list, such as dominance=-2,0,2, makes a row of "
     "cartoons or the course of an animation, and two lists make a grid.",
 )

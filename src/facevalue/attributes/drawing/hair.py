@@ -8,7 +8,7 @@ import numpy as np
 
 from facevalue.attributes import template as t
 from facevalue.attributes.canvas import Mark, between, curve, line, mix
-from facevalue.attributes.drawing.look import Look, ramp
+from facevalue.attributes.drawing.look import Look
 from facevalue.attributes.template import span
 
 
@@ -59,7 +59,7 @@ def _lock(look: Look, side: int) -> tuple[np.ndarray, np.ndarray]:
     tucked = np.vstack([fall[0], top + np.array([(-0.05, -0.04), (-0.012, 0.03)]) * inwards])
     hanging = np.array([top, lobe, 0.4 * lobe + 0.6 * fall[-1], fall[-1]])
     hanging[:, 0] += inwards[0] * np.array([0.02, 0.005, -0.07, 0])
-    short, covered = np.array([sideburn, [*tucked, sideburn[-1]]]), ramp(long, 0.25, 0.6)
+    short, covered = np.array([sideburn, [*tucked, sideburn[-1]]]), look.ears_covered
     inner, outer = short * (1 - covered) + np.array([hanging, fall]) * covered
 
     parting, root = 0.6 * p[137] + 0.4 * p[138] - (0, 0.01), 0.55 * crown[1] + 0.45 * crown[2]

@@ -30,6 +30,10 @@ class Look:
     smile: float
 
     @property
+    def ears_covered(self) -> float:
+        return ramp(self.hair_length, 0.25, 0.42)
+
+    @property
     def shade(self) -> np.ndarray:
         return self.skin * (0.8, 0.67, 0.64)
 
@@ -44,7 +48,7 @@ class Look:
 
 
 def look_of(attributes: np.ndarray, hair: np.ndarray | None = None) -> Look:
-    """The look of a face with these attributes, and this hair or else the hair that they suggest."""
+    """The look of a face with these attributes, and this hair or else what they suggest."""
     decoded = load_cascade().decode(attributes)
     *hair_colour, hair_length = (decoded.hair if hair is None else hair).clip(0, 1)
 

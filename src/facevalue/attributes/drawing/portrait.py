@@ -20,7 +20,7 @@ def portrait(look: Look, size: int) -> list[Mark]:
     """The marks of a square picture `size` wide."""
     face = curve(look.points[t.HEAD], closed=True)
     head = [
-        *(mark for side in (0, 1) for mark in _ear(look, side)),
+        *(mark for side in (0, 1) for mark in _ear(look, side) if look.ears_covered < 0.7),
         *_skin(look, face),
         *hair.on_face(look, face),
         *features.nose(look),

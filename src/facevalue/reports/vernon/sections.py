@@ -222,7 +222,7 @@ def _curves(networks: pd.DataFrame, linear: pd.Series) -> Figure:
             axes.plot(
                 5, paper.FIVE_HIDDEN_R[number], "D", color=ORANGE, ms=3.5, label="network, paper"
             )
-            axes.set(title=factor, xlabel="hidden units", xticks=[1, 5, 10, 15, 20], ylim=(0.4, 1))
+            axes.set(title=factor, xlabel="hidden units", xticks=[1, 5, 10, 15, 20], ylim=(0, 1))
         figure.axes[0].set_ylabel("r on unseen faces")
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
