@@ -97,6 +97,15 @@ def test_another_architecture_is_refused_with_the_reason(faceless, tmp_path, cha
         read_weights(tmp_path / "other.pt")
 
 
+def test_a_zip_that_claims_a_huge_part_is_refused_before_it_is_read(faceless, tmp_path):
+    content = bytearray(faceless.read_bytes())
+    size_field = content.index(b"PK\1\2") + 20
+    content[size_field : size_field + 4] = b"\xff\xff\xff\x7f"
+    (tmp_path / "huge.pt").write_bytes(content)
+    with pytest.raises(FacevalueError, match="more bytes than it has"):
+        read_weights(tmp_path / "huge.pt")
+
+
 def test_options_that_change_the_arithmetic_are_refused(data, tmp_path):
     original = (data / "stylegan2" / "tiny-ada.pkl").read_bytes()
     (tmp_path / "other.pkl").write_bytes(original.replace(b"\0skip", b"\0orig"))

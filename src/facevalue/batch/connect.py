@@ -20,7 +20,10 @@ _ONE_THREAD = dict.fromkeys(
     ("FACEVALUE_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"
 )
 _SET_BY_DASK = ("PYTHONHASHSEED", "__DASK_PARENT_PID")
+# Dask would keep its last thousand messages for debugging, with all the items in them.
+_NO_MESSAGE_LOG = {"distributed.admin.low-level-log-length": 0}
 _CONFIG = {
+    **_NO_MESSAGE_LOG,
     "distributed.scheduler.allowed-failures": 1,
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -77,7 +80,8 @@ def join_cluster(scheduler: StrPath | Client) -> Iterator[Client]:
         raise UsageError("--scheduler needs an address, such as tcp://node1:8786")
     where = {"scheduler_file" if os.path.isfile(address) else "address": address}  # noqa: PTH113
     try:
-        client = Client(**where, set_as_default=False, timeout=CONNECT_SECONDS)
+        with dask.config.set(_NO_MESSAGE_LOG):
+            client = Client(**where, set_as_default=False, timeout=CONNECT_SECONDS)
     except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
         raise FacevalueError(
             f"cannot reach a Dask scheduler at {address} ({error}); "

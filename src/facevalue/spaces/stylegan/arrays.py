@@ -10,7 +10,6 @@ import numpy as np
 
 from facevalue.spaces.stylegan.pickles import Call, Refused, expect, read_pickle
 
-MAX_BYTES = 2**31  # NVIDIA's largest files have a fifth of this
 TORCH_MAGIC = 0x1950A86A20F9469CFC6C
 _NUMBERS = ("f2", "f4", "f8", "i4", "i8")
 
@@ -30,12 +29,15 @@ def read_torch_stream(stream: Any) -> Any:
 
 def read_torch_zip(file: Any) -> Any:
     """What `torch.save` wrote as a zip file."""
+    size = file.seek(0, io.SEEK_END)
     with zipfile.ZipFile(file) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise Refused("unpacks to over 2 GB")
-        folder = archive.namelist()[0].partition("/")[0]
-        if f"{folder}/data.pkl" not in archive.namelist():
-            raise Refused("is a zip file, but not one that PyTorch wrote; unpack it")
+        members = archive.infolist()
+        folder = members[0].filename.partition("/")[0]
+        packed = any(member.compress_type != zipfile.ZIP_STORED for member in members)
+        if packed or f"{folder}/data.pkl" not in archive.namelist():
+            raise Refused("is a zip file, but not as PyTorch writes them; unpack it")
+        if sum(member.compress_size for member in members) > size:
+            raise ValueError("its parts claim more bytes than it has")
         storages: dict[str, Call] = {}
         contents = read_pickle(io.BytesIO(archive.read(f"{folder}/data.pkl")), storages)
         for key, storage in storages.items():

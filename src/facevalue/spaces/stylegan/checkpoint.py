@@ -28,6 +28,7 @@ LICENCE = (
     "NVIDIA's FFHQ generator is under the NVIDIA Source Code License: for non-commercial research "
     "and evaluation only. The photos that it learned from (FFHQ) are under CC BY-NC-SA 4.0."
 )
+MAX_BYTES = 2**31  # NVIDIA's files have a fifth of this
 MAX_RESOLUTION = 2048
 
 
@@ -75,7 +76,7 @@ def read_weights(path: StrPath) -> Weights:
 
 
 def _contents(file: Any) -> Any:
-    if os.fstat(file.fileno()).st_size > arrays.MAX_BYTES:
+    if os.fstat(file.fileno()).st_size > MAX_BYTES:
         raise Refused("is over 2 GB, which no StyleGAN2 checkpoint is")
     start = file.read(2)
     if start == b"PK":
@@ -94,7 +95,7 @@ def _checked(tensors: Tensors, clamp: float | None) -> Weights:
     shapes = _shapes(tensors, resolution)
     for name in tensors.keys() - shapes.keys():
         raise other_architecture(f"it also has {name[:100]!r}")
-    if sum(tensor.size for tensor in tensors.values()) > arrays.MAX_BYTES // 8:
+    if sum(tensor.size for tensor in tensors.values()) > MAX_BYTES // 8:
         raise Refused("holds a generator of over 1 GB, eight times the size of NVIDIA's")
     digest = hashlib.sha256(repr(clamp).encode())
     checked = {}
