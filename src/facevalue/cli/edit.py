@@ -39,7 +39,7 @@ def command(photos: list[Any], output: str, **settings: Any) -> None:
     manifest = edit(photos, output, **settings).manifest
     first = manifest.iloc[0]
     if len(manifest) == 1:
-        for column in manifest.filter(regex="_reached$"):
+        for column in manifest.filter(regex="_reached$").columns:
             trait = column.removesuffix("_reached")
             click.echo(f"Perceived {trait}: {first[column]:+.2f} SD, now {first[trait]:.1f}")
     click.echo(f"Held: {first['held'].replace(',', ', ') or 'no trait'}")

@@ -32,15 +32,16 @@ def moves(command: Command) -> Command:
     )(command)
     for kind, (metavar, text) in reversed(_AMOUNTS.items()):
         option = click.option(
-            f"--{kind}", multiple=True, metavar=metavar, help=text, callback=_amounts
+            f"--{kind}", multiple=True, metavar=metavar, help=text, callback=parse_amounts
         )
         command = option(command)
     return command
 
 
-def _amounts(
+def parse_amounts(
     ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]
 ) -> dict[str, list[float]]:
+    """`TRAIT=1,2` options as traits and their amounts."""
     amounts: dict[str, list[float]] = {}
     for text in texts:
         trait, _, listed = text.rpartition("=")
@@ -56,3 +57,6 @@ def _amounts(
             )
         amounts[trait] = numbers
     return amounts
+
+
+_amounts = parse_amounts

@@ -10,7 +10,7 @@ import numpy as np
 from facevalue.editing.request import Level, Move
 from facevalue.editing.search import TOLERANCE, search, within_limit
 from facevalue.photos.align import ffhq_frame
-from facevalue.photos.find import refind_face
+from facevalue.photos.find import find_faces, refind_face
 from facevalue.photos.frames import Pyramid
 from facevalue.spaces.protocol import Code, FaceSpace, Picture
 from facevalue.traits.features import face_features
@@ -18,6 +18,7 @@ from facevalue.traits.model import TraitModel
 
 DRIFT = 0.25  # SD: a held trait that moves further than this is reported
 
+_SCANNED = 1400  # pixels: in a larger picture, a search for all faces at each look is too slow
 _SEARCH_SIZE = 1400  # pixels: a larger head is searched on a smaller copy
 
 
@@ -156,6 +157,8 @@ class Subject(Generic[Code]):
 
 
 def _features(picture: Picture) -> np.ndarray:
-    """As `rate` would see the picture: from landmarks found on it afresh."""
-    pyramid = Pyramid(picture.pixels)
-    return face_features(pyramid, refind_face(pyramid, picture.face) or picture.face)
+    """As `rate` would see the picture, so that it confirms the manifest."""
+    pyramid, near = Pyramid(picture.pixels), picture.face
+    faces = find_faces(pyramid) if max(picture.pixels.shape) <= _SCANNED else []
+    same = (face for face in faces if math.dist(face.mouth, near.mouth) < near.size / 4)
+    return face_features(pyramid, next(same, None) or refind_face(pyramid, near) or near)

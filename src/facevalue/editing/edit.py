@@ -2,11 +2,9 @@
 
 import functools
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-
-from PIL import Image
 
 from facevalue.batch import raise_if_stopped, run_batch
 from facevalue.editing.editor import Edit, Editor
@@ -19,11 +17,12 @@ from facevalue.editing.manifest import (
 from facevalue.editing.request import Amounts, Hold, Level, Request, parse_request
 from facevalue.errors import FacevalueError, UsageError
 from facevalue.files import StrPath, refuse_overwrite
-from facevalue.photos.collect import Photos, Source, collect
+from facevalue.photos.collect import SUFFIXES, Photos, Source, collect
 from facevalue.photos.outputs import check_folder, name_outputs, portable, without_earlier_results
 from facevalue.photos.write import (
     ANIMATION_SUFFIXES,
     IMAGE_SUFFIXES,
+    check_suffix,
     save_animation,
     save_image,
 )
@@ -36,8 +35,9 @@ log = logging.getLogger(__name__)
 
 Open = Callable[[Source], Editor]
 Row = dict[str, Any]
-Report = dict[str, Any]  # of one photo: `rows`, `images`, `notes`, and any `error` that stopped it
+Report = dict[str, list[Any]]  # of one photo: its `rows`, `images` and `notes`, or `errors`
 
+_WRITTEN = (*IMAGE_SUFFIXES, *ANIMATION_SUFFIXES)
 _NOTES = 20  # shown of a batch
 _FRAME_SIZE = {".gif": 1024, ".mp4": 2160}
 
@@ -100,9 +100,11 @@ def edit(
         workers=workers,
         scheduler=scheduler,
     ) as reports:
-        rows, images = _gather(reports)
-        if folder:
+        done = list(reports)
+        rows, images = _joined(done, "rows"), _joined(done, "images")
+        if folder and rows:
             write_manifest(rows, columns, folder)
+    _tell(done)
     return Stimuli(to_frame(rows, columns), tuple(images))
 
 
@@ -125,7 +127,7 @@ def _edit_photo(
             images.append(made.image)
         rows.append(_row(editor, made, source, name if folder else None))
         notes += [f"{source.name}: {note}" for note in made.outcome.notes]
-    return {"rows": rows, "images": images, "notes": notes, "error": None}
+    return {"rows": rows, "images": images, "notes": notes}
 
 
 def _write_file(open_photo: Open, request: Request, sources: list[Source], path: Path) -> list[Row]:
@@ -155,24 +157,23 @@ def _write_file(open_photo: Open, request: Request, sources: list[Source], path:
     return rows
 
 
-def _gather(reports: Iterable[Report]) -> tuple[list[Row], list[Image.Image]]:
-    """The results of the photos that could be edited, saying what became of the others."""
-    done = list(reports)
-    rows, images, notes = (
-        [each for report in done for each in report[part]] for part in ("rows", "images", "notes")
-    )
-    errors = [report["error"] for report in done if report["error"]]
-    if not rows and len(set(errors)) == 1:
+def _tell(reports: list[Report]) -> None:
+    """Say what did not come out as asked; and stop, if nothing came out."""
+    errors, notes = _joined(reports, "errors"), _joined(reports, "notes")
+    if len(errors) == len(reports) and len(set(errors)) == 1:
         raise FacevalueError(errors[0])
     for message in errors + notes[:_NOTES]:
         log.warning("%s", message)
     if len(notes) > _NOTES:
         log.warning("... and %d more like these; see the manifest", len(notes) - _NOTES)
-    if not rows:
-        raise FacevalueError(f"none of the {len(done)} photos could be edited")
+    if len(errors) == len(reports):
+        raise FacevalueError(f"none of the {len(reports)} photos could be edited")
     if errors:
-        log.warning("%d of %d photos could not be edited", len(errors), len(done))
-    return rows, images
+        log.warning("%d of %d photos could not be edited", len(errors), len(reports))
+
+
+def _joined(reports: list[Report], part: str) -> list[Any]:
+    return [each for report in reports for each in report.get(part, ())]
 
 
 def _row(editor: Editor, made: Edit, source: Source, file: str | None) -> Row:
@@ -182,11 +183,14 @@ def _row(editor: Editor, made: Edit, source: Source, file: str | None) -> Row:
 
 
 def _failure(error: str) -> Report:
-    return {"rows": [], "images": [], "notes": [], "error": error}
+    return {"rows": [], "errors": [error]}
 
 
 def _is_one_file(path: Path) -> bool:
-    return path.suffix.lower() in (*IMAGE_SUFFIXES, *ANIMATION_SUFFIXES) and not path.is_dir()
+    """Whether the path is an image's or an animation's. Any other picture's name is refused."""
+    if path.is_dir() or path.suffix.lower() not in (*_WRITTEN, *SUFFIXES):
+        return False
+    return bool(check_suffix(path, _WRITTEN))
 
 
 def _ending(level: Level) -> str:

@@ -46,7 +46,7 @@ class Painter:
         hues = blur(head.texture, 1) - grey[..., None]
         usual = masked_mean(hues, zone.cheeks)
         self.to_usual_hue = (usual - hues) * ((1 - zone.lips) / (self.headroom + 0.15))[..., None]
-        self.tint = (0.035 + 0.1 * zone.lips)[..., None]  # the most that a hue may change
+        self.tint = (0.035 + 0.06 * zone.lips)[..., None]  # the most that a hue may change
 
     def paint(self, before: Expression, after: Expression, step: np.ndarray) -> np.ndarray:
         """The head's pixels after a step, which changes its expression as given."""
