@@ -10,10 +10,10 @@ from PIL import Image
 
 import facevalue
 
-ROOT = Path(__file__).parents[1]
-sys.path.append(str(ROOT / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from serving import Server, chromium
 
+ROOT = Path(__file__).parents[1]
 TRAITS = ("dominant", "happy", "age")
 SHIFTS = (0.25, 0.5, 0.75, 1, -0.25, -0.5, -0.75, -1)
 PREVIEW_SIZE = 640  # as in the page

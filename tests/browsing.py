@@ -10,6 +10,9 @@ from serving import CHROMIUM, chromium
 def browser():
     if not CHROMIUM and not os.environ.get("CI"):
         pytest.skip("needs chromium on PATH, or a browser named in FACEVALUE_BROWSER")
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)  # patience, for a busy machine
     with chromium() as browser:
         yield browser
 

@@ -10,7 +10,7 @@ from fastapi import Response
 from PIL import Image
 
 STAGE = 1280  # pixels: the longest side of a picture on the page
-_PORTRAIT = 320
+_PORTRAIT = 448
 
 
 def jpeg(image: Image.Image, size: int = STAGE) -> bytes:

@@ -12,10 +12,12 @@ from typing import Any
 from fastapi import FastAPI
 
 from facevalue.app.edit_routes import edit_routes
+from facevalue.app.explain_routes import explain_routes
 from facevalue.app.photo_routes import photo_routes
 from facevalue.app.shelf import Shelf
 from facevalue.editing.request import DEFAULT_HOLDS
 from facevalue.errors import FacevalueError
+from facevalue.explaining.cues import can_explain
 from facevalue.traits.backbone import load_backbone
 from facevalue.traits.model import ModelLike, TraitModel, load_model
 from facevalue.traits.names import FACTORS, shown_traits
@@ -64,13 +66,18 @@ def app_site(
     shown = shown_traits(traits, shelf.model.traits)
     site = make_site(Path(__file__).with_name("static"), uploads={"/api/photos": MAX_UPLOAD})
     site.add_middleware(OwnPagesOnly, host=host)
-    for routes in (photo_routes, edit_routes):
-        site.include_router(routes(shelf, shown), prefix="/api")
+    for routes in (photo_routes(shelf, shown), edit_routes(shelf, shown), explain_routes(shelf)):
+        site.include_router(routes, prefix="/api")
 
     @site.get("/api/settings")
     async def settings() -> dict[str, Any]:
-        described = _describe(shelf.model.select(shown))
-        return {"traits": described, "holds": DEFAULT_HOLDS, "max_upload": MAX_UPLOAD}
+        return {
+            "traits": _describe(shelf.model.select(shown)),
+            "factors": FACTORS,
+            "explainable": [name for name in shown if can_explain(name) and name not in FACTORS],
+            "holds": DEFAULT_HOLDS,
+            "max_upload": MAX_UPLOAD,
+        }
 
     return site
 

@@ -1,5 +1,6 @@
 """What a study has collected, as tables."""
 
+import itertools
 import json
 import sqlite3
 import time
@@ -52,17 +53,17 @@ def read_collected(study: Study, *, unfinished: bool = False) -> Collected:
         ]
         coverage = read_coverage(database, "kept")
     asked = [*RESERVED, *(question.name for question in study.config.survey)]
-    participants = pd.DataFrame(rows, columns=list(dict.fromkeys(_keys([asked, *rows]))))
+    columns = dict.fromkeys(itertools.chain(asked, *rows))  # with questions since taken out
+    participants = pd.DataFrame(rows, columns=list(columns))
     ratings = pd.DataFrame(
-        {name: np.concatenate([block[name] for block in blocks] or [[]]) for name in _RATINGS}
+        {
+            name: np.concatenate([block[name] for block in blocks] or [np.empty(0)])
+            for name in _RATINGS
+        }
     ).astype(_RATINGS)
     if not study.config.design.exposure_ms:
         ratings = ratings.drop(columns="shown_ms")
     return Collected(ratings, participants.convert_dtypes(), coverage)
-
-
-def _keys(rows: list[Any]) -> list[str]:
-    return [key for row in rows for key in row]
 
 
 def _rater(participant: sqlite3.Row) -> str:

@@ -62,6 +62,6 @@ def _effects(
         margins = t.ppf(0.975, freedom) * np.sqrt(np.diag(inverse) * residual / freedom)
         partial = slopes / np.sqrt(slopes**2 + np.diag(inverse) * residual)
     return {
-        asked: {"slope": slope, "low": slope - margin, "high": slope + margin, "r": r}
+        str(asked): {"slope": slope, "low": slope - margin, "high": slope + margin, "r": r}
         for asked, slope, margin, r in zip(within, slopes, margins, partial, strict=True)
     }

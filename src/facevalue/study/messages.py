@@ -28,10 +28,8 @@ class Arrival(_Message):
         # A template that the platform did not fill in would make everyone the same person.
         if person is not None and not _ID.fullmatch(person):
             raise Refused(422, "link", "The participant id in your link is not filled in properly.")
-        study, session = (query.get(name, "") for name in ("STUDY_ID", "SESSION_ID"))
-        return Link(
-            person, *(one if _ID.fullmatch(one) else None for one in (study, session)), prolific
-        )
+        ids = {name: value for name, value in query.items() if _ID.fullmatch(value)}
+        return Link(person, ids.get("STUDY_ID"), ids.get("SESSION_ID"), prolific)
 
 
 class Response(_Message):

@@ -178,6 +178,7 @@ function showTab(name) {
     $(`#show-${tab}`).ariaSelected = tab === name;
   }
   $("#notes").hidden = name !== "traits";
+  $("#marked").hidden = name !== "why";
   if (name === "why") showWhy(face);
 }
 
@@ -206,6 +207,7 @@ $("#show-traits").onclick = () => showTab("traits");
 $("#show-why").onclick = () => showTab("why");
 $("#compare").onclick = ({ currentTarget: button }) => {
   button.ariaPressed = button.ariaPressed !== "true";
+  showTab("traits");
   render();
 };
 $("#close-up").onclick = () => {

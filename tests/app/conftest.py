@@ -1,0 +1,1 @@
+from browsing import browser, open_page  # noqa: F401
