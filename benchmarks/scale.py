@@ -1,7 +1,7 @@
 """Batches on a real Dask scheduler and workers, on loopback: `python benchmarks/scale.py [PART]`.
 
 speed    `rate` on OMI photos with one one-thread worker, and with two
-death    the same photos while a worker is killed
+death    `rate` while a worker is killed
 resume   each batch command, killed part of the way and finished on two workers
 memory   the coordinator's memory over a million listed photos, with a cheap task for the model
 """
@@ -43,14 +43,14 @@ def speed():
 
 
 def death():
-    photos = omi.images(range(1, PHOTOS + 1))
+    photos = omi.images(range(1, 61))
     wanted = facevalue.rate(photos)
 
     def kill():
-        """The first worker to have spent 5 s of CPU, which is in the middle of its share."""
+        """The first worker to have spent 3 s of CPU, which is in the middle of its share."""
         while True:
             for process in psutil.Process().children():
-                if process.cpu_times().user > 5:
+                if process.cpu_times().user > 3:
                     print("killing a worker")
                     return process.send_signal(signal.SIGKILL)
             time.sleep(0.05)

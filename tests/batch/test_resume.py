@@ -106,6 +106,16 @@ def test_images_in_memory_are_told_apart_by_their_pixels():
         assert key(kind(black)) == key(kind(black)) != key(kind(white))
 
 
+def test_a_journal_that_cannot_be_opened_just_now_is_not_lost(job, monkeypatch, caplog):
+    with monkeypatch.context() as patch:
+        patch.setattr("facevalue.batch.journal._SETUP", "SELECT * FROM trouble")
+        with run_batch(abs, [-1], failed=None, label="", resume=job.output) as results:
+            assert list(results) == [1]
+    assert "cannot resume" in caplog.text
+    job.run(finish=True)
+    assert job.did == []
+
+
 def test_a_failure_is_tried_again(tmp_path):
     def run(task):
         with run_batch(task, [0, 1], failed=lambda *_: None, label="", resume=tmp_path) as results:
@@ -132,7 +142,7 @@ def test_two_runs_may_print_the_same_table_at_once(tmp_path, monkeypatch):
     options = {"failed": None, "label": "", "resume": piped_output()}
     with run_batch(abs, [-1], **options) as first, run_batch(abs, [-1], **options) as second:
         assert list(first) == list(second) == [1]
-    assert not list((tmp_path / "journals").iterdir())
+    assert not list(tmp_path.glob("journals/*"))
 
 
 SCRIPT = """

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -83,7 +83,7 @@ def journal_path(output: StrPath) -> Path:
 def open_journal(output: StrPath) -> Iterator[Journal | None]:
     """The journal of this output. It is deleted if the block ends well, or it holds nothing."""
     path = journal_path(output)
-    interrupted = path.exists()
+    interrupted, had_folder = path.exists(), path.parent.exists()
     database = _connect(path, output)
     if database is None:
         yield None
@@ -116,38 +116,42 @@ def open_journal(output: StrPath) -> Iterator[Journal | None]:
     finally:
         if not keep:
             _delete(path)
+        if not had_folder:
+            with suppress(OSError):  # it goes only if nothing was written to it
+                path.parent.rmdir()
 
 
 def _piped_folder() -> Path:
     return cache_folder().resolve() / "journals"
 
 
-def _connect(path: Path, output: StrPath, *, again: bool = False) -> sqlite3.Connection | None:
-    piped = path.parent == _piped_folder()
-    database = None
+def _connect(path: Path, output: StrPath) -> sqlite3.Connection | None:
+    """None if this run must do without a journal. An earlier one is kept, unless it is damaged."""
+    piped, is_new = path.parent == _piped_folder(), not path.exists()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(path, timeout=0)
-        database.executescript(_SETUP)
+        with ExitStack() as on_error:
+            database = on_error.enter_context(closing(sqlite3.connect(path, timeout=0)))
+            database.executescript(_SETUP)
+            on_error.pop_all()
+        return database
     except OSError:
         if not piped:  # the output could not be written either
             raise
-        return None
     except sqlite3.DatabaseError as error:
-        if database:
-            database.close()
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            if piped:  # two runs may print the same table at once
-                return None
+        code = error.sqlite_errorcode & 0xFF
+        if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT) and not is_new:
+            path.unlink()
+            return _connect(path, output)
+        if code != sqlite3.SQLITE_BUSY:
+            log.warning("If this run is stopped it cannot resume: %s (%s).", path, error)
+            if is_new:
+                _delete(path)
+        elif not piped:  # two runs may print the same table at once
             raise FacevalueError(
                 f"another run is writing {output}; wait for it, or write to another place"
             ) from error
-        _delete(path)
-        if not again:  # it may only have been damaged
-            return _connect(path, output, again=True)
-        log.warning("If this run is stopped it cannot resume: %s (%s).", path, error)
-        return None
-    return database
+    return None
 
 
 def _delete(path: Path) -> None:

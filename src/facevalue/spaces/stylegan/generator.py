@@ -71,7 +71,10 @@ class Generator:
         }
         self.w_avg = tensors["mapping.w_avg"]
         self._mapping = [
-            (weight * 0.01 / math.sqrt(weight.shape[1]), tensors[name[:-6] + "bias"] * 0.01)
+            (
+                weight * 0.01 / math.sqrt(weight.shape[1]),
+                tensors[name.replace("weight", "bias")] * 0.01,
+            )
             for name, weight in tensors.items()
             if name.startswith("mapping.fc") and name.endswith("weight")
         ]
@@ -138,9 +141,11 @@ class Generator:
         """A block on a few rows at a time, so that a CPU works in its cache.
 
         Whole, an activation at 1024 px takes 128 MB, and the time goes on moving it about.
+        Unless `keep` is set, the features are not put together: nothing follows the last block.
         """
         height = x.shape[2]
-        row_bytes = 4 * len(scales[0][0]) * len(block[0].bias) * 4 * height
+        images, channels = scales[0][1].shape[:2]
+        row_bytes = 4 * images * channels * 4 * height  # a row becomes two, each twice as long
         rows = max(_STRIP_BYTES // row_bytes, 16 * _HALO)
         if self.device.type != "cpu" or 2 * rows >= height:
             return self._block(block, x, scales, noises)
@@ -151,7 +156,8 @@ class Generator:
             y, rgb = self._block(block, x[:, :, start:stop], scales, strip_noises)
             inner = slice(2 * (top - start), 2 * (top - start + rows))
             colours.append(rgb[:, :, inner])
-            features += [y[:, :, inner]] * keep
+            if keep:
+                features.append(y[:, :, inner])
         return torch.cat(features, dim=2) if keep else x, torch.cat(colours, dim=2)
 
     def _block(
