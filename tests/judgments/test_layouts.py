@@ -10,7 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from facevalue import read_ratings
+from facevalue import ratings, read_ratings
 from facevalue.judgments.words import loose_id
 
 FACES = ["001", "002", "007", "010", "012"]
@@ -180,6 +180,12 @@ def test_every_layout_in_every_form(layout, form, tmp_path):
     check(read_ratings(FORMS[form](LAYOUTS[layout](), tmp_path / "warm"), **options).table)
 
 
+@pytest.mark.parametrize("layout", ["wide", "jspsych", "gorilla", "psychopy"])
+def test_the_cleaned_long_table_reads_back(layout, tmp_path):
+    ratings(text_form()(LAYOUTS[layout](), tmp_path / "warm"), long=tmp_path / "clean.csv")
+    check(read_ratings(tmp_path / "clean.csv").table)
+
+
 def test_a_folder_with_a_file_per_person(tmp_path):
     (folder := tmp_path / "data").mkdir()
     for rater in RATERS:
@@ -187,9 +193,9 @@ def test_a_folder_with_a_file_per_person(tmp_path):
         (folder / f"{rater}_2024.log").write_text("0.1\tEXP\tstarted")
     (folder / "aborted.csv").write_text("participant,psychopyVersion,\np9,2024.1,\n")
     (folder / "conditions.csv").write_text("imageFile,age\n001.jpg,24\n002.jpg,31\n")
-    ratings = read_ratings(folder)
-    check(ratings.table)
-    assert any("No ratings in" in note and "aborted.csv" in note for note in ratings.notes)
+    read = read_ratings(folder)
+    check(read.table)
+    assert any("No ratings in" in note and "aborted.csv" in note for note in read.notes)
 
 
 def test_jspsych_without_ids_tells_people_apart_by_the_trial_count(tmp_path):
@@ -228,6 +234,6 @@ def test_a_qualtrics_loop_needs_its_map(cli, tmp_path):
 
 def test_qualtrics_addresses_are_not_passed_on(tmp_path):
     loops = text_form()([["loop", "image"], *enumerate(FACES, 1)], tmp_path / "map")
-    ratings = read_ratings(text_form()(qualtrics(), tmp_path / "survey"), stimuli=loops)
-    assert list(ratings.table.columns[5:]) == ["Q1"]
-    assert "1 preview, test or spam response" in ratings.notes[-1]
+    read = read_ratings(text_form()(qualtrics(), tmp_path / "survey"), stimuli=loops)
+    assert list(read.table.columns[5:]) == ["Q1"]
+    assert "1 preview, test or spam response" in read.notes[-1]

@@ -11,7 +11,7 @@ import pandas as pd
 from facevalue.errors import UsageError
 from facevalue.judgments import words
 from facevalue.judgments.reading import Notes, Reading, listed
-from facevalue.judgments.sheets import Sheet, recode
+from facevalue.judgments.sheet import Sheet, recode
 from facevalue.judgments.words import is_a, is_missing, key
 
 CANONICAL = ("stimulus", "trait", "rater", "rating", "repeat")

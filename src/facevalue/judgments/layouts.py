@@ -11,7 +11,7 @@ from facevalue.errors import FacevalueError
 from facevalue.judgments import words
 from facevalue.judgments.columns import find_column, is_numeric, numbers, stack
 from facevalue.judgments.reading import Notes, Reading, listed
-from facevalue.judgments.sheets import Sheet, first_copy
+from facevalue.judgments.sheet import Sheet, first_copy
 from facevalue.judgments.words import is_a, key
 
 _FACE_NAME = re.compile(rf"(?i)x\d+|(face|stim|im|photo|pic)\D*\d.*|.*{words.IMAGE_SUFFIX.pattern}")

@@ -3,7 +3,6 @@
 import html
 import re
 from pathlib import PurePath
-from typing import cast
 from urllib.parse import unquote
 
 import numpy as np
@@ -12,8 +11,8 @@ import pandas as pd
 from facevalue.judgments import words
 from facevalue.judgments.columns import find_column, holds_images, is_numeric, stack
 from facevalue.judgments.layouts import trait_label
-from facevalue.judgments.reading import Notes, Reading, listed
-from facevalue.judgments.sheets import Sheet, recode
+from facevalue.judgments.reading import Notes, Reading, listed, with_defaults
+from facevalue.judgments.sheet import Sheet, recode
 from facevalue.judgments.words import is_missing, key
 
 _IMAGE_TAG = re.compile(r"""<img\b[^>]*?\ssrc\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""", re.I)
@@ -54,10 +53,10 @@ def image_named(text: str) -> str:
 
 def read_jspsych(sheet: Sheet, reading: Reading, notes: Notes) -> pd.DataFrame:
     keys = column_keys(sheet)
-    reading = _with_defaults(reading, stimulus_column=keys.get("stimulus"))
+    reading = with_defaults(reading, stimulus_column=keys.get("stimulus"))
     if "rating" not in keys:
         answers = keys.get("response") or keys.get("buttonpressed")
-        reading = _with_defaults(reading, rating_column=answers)
+        reading = with_defaults(reading, rating_column=answers)
     stimulus, rating = (_required(sheet, role, reading) for role in ("stimulus", "rating"))
     down: dict[str, str | pd.Series | None] = {
         role: find_column(sheet, role, reading) for role in ("trait", "rater", "repeat")
@@ -132,7 +131,7 @@ def read_gorilla(sheet: Sheet, reading: Reading, notes: Notes) -> pd.DataFrame:
         answers |= sheet.holds(keys[column], {marks[column]}, key)
     if not answers.any() and "zonetype" in keys:  # the older task builder's scales of buttons
         answers = sheet.marked(keys["zonetype"], lambda text: "ratingscale" in key(text))
-    reading = _with_defaults(
+    reading = with_defaults(
         reading, rater_column=keys["participantprivateid"], rating_column=keys.get("response")
     )
     notes.skipped[_NOT_RATINGS] += int((~answers).sum())
@@ -162,7 +161,7 @@ def _read_trials(sheet: Sheet, columns: list[str], reading: Reading, notes: Note
     images = [column for column in sheet.columns if holds_images(sheet, column)]
     if len(images) > 1:
         images = [column for column in images if "prac" not in column.lower()]
-    reading = _with_defaults(reading, stimulus_column=images[0] if len(images) == 1 else None)
+    reading = with_defaults(reading, stimulus_column=images[0] if len(images) == 1 else None)
     stimulus = _required(sheet, "stimulus", reading)
     shown = ~sheet.marked(stimulus, is_missing)
     notes.skipped[_NOT_RATINGS] += int((~shown).sum())
@@ -185,10 +184,6 @@ def _read_trials(sheet: Sheet, columns: list[str], reading: Reading, notes: Note
     person = pd.Series(PurePath(sheet.name).stem, sheet.cells.index, dtype="category")
     labels = {**down, "stimulus": stimulus, "rater": down["rater"] or person}
     return stack(sheet, across, labels, reading, notes)
-
-
-def _with_defaults(reading: Reading, **defaults: str | None) -> Reading:
-    return cast(Reading, defaults | {name: value for name, value in reading.items() if value})
 
 
 def _required(sheet: Sheet, role: str, reading: Reading) -> str:

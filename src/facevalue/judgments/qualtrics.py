@@ -11,7 +11,8 @@ from facevalue.judgments.columns import find_column, is_numeric, stack
 from facevalue.judgments.layouts import read_wide, row_names, trait_label
 from facevalue.judgments.platforms import column_keys
 from facevalue.judgments.reading import Notes, Reading, listed
-from facevalue.judgments.sheets import Sheet, read_sheet
+from facevalue.judgments.sheet import Sheet
+from facevalue.judgments.sheets import read_sheet
 from facevalue.judgments.words import is_missing, key
 
 _LOOPED = re.compile(r"[Xx]?(\d+)_(.*[^\W\d_].*)")  # 8_trust: the loop's row, the question's tag

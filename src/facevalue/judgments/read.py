@@ -2,9 +2,8 @@
 
 import itertools
 import posixpath
-import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any, Unpack
@@ -14,19 +13,20 @@ import pandas as pd
 
 from facevalue.errors import FacevalueError, UsageError
 from facevalue.judgments import platforms, qualtrics, words
-from facevalue.judgments.columns import CANONICAL, named_column, numbers
+from facevalue.judgments.columns import CANONICAL
+from facevalue.judgments.doubts import refuse_codes, refuse_hidden_traits
 from facevalue.judgments.layouts import raters_in_rows, read_plain
-from facevalue.judgments.reading import LAYOUTS, Notes, Reading, listed, plural
-from facevalue.judgments.sheets import Sheet, TableLike, read_sheets, recode
-from facevalue.judgments.words import is_a, is_missing, key
+from facevalue.judgments.reading import LAYOUTS, Notes, Reading, listed, plural, with_defaults
+from facevalue.judgments.rows import chosen_rows, without_practice, without_totals
+from facevalue.judgments.sheet import Sheet, recode
+from facevalue.judgments.sheets import TableLike, read_sheets
+from facevalue.judgments.words import is_missing
 
 _PLATFORMS = {
     "Gorilla": (platforms.is_gorilla, platforms.read_gorilla),
     "jsPsych": (platforms.is_jspsych, platforms.read_jspsych),
     "PsychoPy": (platforms.is_psychopy, platforms.read_psychopy),
 }
-_PHASE = re.compile("task|phase|block(name|type)?|display|stage|(trial|test)?(part|type)|condition")
-_NO_ANSWER_CODES = (-9999, -999, -99, -88, -77, -9, 99, 999, 9999)
 
 
 @dataclass(frozen=True)
@@ -122,16 +122,19 @@ def _nothing_read(names: list[str], notes: Notes) -> str:
 def _read_sheet(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.DataFrame]:
     if sheet.cells.empty:
         return "", pd.DataFrame()
-    survey = qualtrics.is_qualtrics(sheet)
+    if tuple(sheet.columns[: len(CANONICAL)]) == CANONICAL:  # our own, with any columns after it
+        own = {f"{role}_column": role for role in CANONICAL}
+        reading = with_defaults(reading, layout="long", **own)
+    survey = reading.get("layout") != "long" and qualtrics.is_qualtrics(sheet)
     if survey:
         sheet = qualtrics.responses(sheet, notes)
     elif reading.get("layout") in (None, "transposed"):
         sheet = raters_in_rows(sheet)
-    sheet = _without_practice(_without_totals(sheet, notes), notes)
-    sheet = _chosen_rows(sheet, reading.get("raters"), notes)
+    sheet = without_practice(without_totals(sheet, notes), notes)
+    sheet = chosen_rows(sheet, reading.get("raters"), notes)
     if sheet.cells.empty:
         return "", pd.DataFrame()
-    if survey and reading.get("layout") != "long":
+    if survey:
         return "Qualtrics", qualtrics.read_qualtrics(sheet, reading, notes)
 
     for name, (matches, read) in _PLATFORMS.items():
@@ -154,63 +157,6 @@ def _read_sheet(sheet: Sheet, reading: Reading, notes: Notes) -> tuple[str, pd.D
     return layout, long
 
 
-def _without_totals(sheet: Sheet, notes: Notes) -> Sheet:
-    """The sheet without rows labelled `Mean` or `Total`, a label that data would repeat."""
-    for column in sheet.columns[:3]:
-        totals = sheet.marked(column, lambda text: is_a(words.SUMMARY, text))
-        if totals.any() and sheet.cells.loc[totals, column].is_unique:
-            notes.skipped["row(s) of totals or averages"] += int(totals.sum())
-            sheet = sheet.keep(~totals)
-    return sheet
-
-
-def _without_practice(sheet: Sheet, notes: Notes) -> Sheet:
-    for column in sheet.columns:
-        if key(column) in ("practice", "ispractice"):
-            practice = sheet.marked(column, lambda text: text.lower() in ("true", "1", "yes"))
-        elif is_a(_PHASE, column):
-            practice = sheet.marked(column, lambda text: key(text).startswith("practi"))
-        else:
-            continue
-        notes.skipped["practice row(s)"] += int(practice.sum())
-        sheet = sheet.keep(~practice)
-    return sheet
-
-
-def _chosen_rows(sheet: Sheet, wanted: Any, notes: Notes) -> Sheet:
-    """The rows that meet every `COLUMN=VALUE`; a value may be a list or a range `LOW:HIGH`."""
-    conditions: dict[str, list[str]] = {}
-    if isinstance(wanted, Mapping):
-        for name, value in wanted.items():
-            several = isinstance(value, Iterable) and not isinstance(value, str)
-            conditions[name] = list(map(str, value if several else [value]))
-    else:
-        for condition in [wanted] if isinstance(wanted, str) else wanted or ():
-            name, equals, value = condition.partition("=")
-            if not equals:
-                raise UsageError(f"--raters takes COLUMN=VALUE, not '{condition}'")
-            conditions.setdefault(name, []).extend(dict.fromkeys([value, *value.split(",")]))
-
-    for name, values in conditions.items():
-        column = named_column(sheet, name.strip(), "--raters")
-        spelled = {_plain_value(value) for value in values}
-        kept = sheet.holds(column, spelled, _plain_value)
-        for value in spelled:
-            if span := re.fullmatch(r"(-?\d+\.?\d*)?:(-?\d+\.?\d*)?", value):
-                level = numbers(sheet, column)
-                kept |= (level >= float(span[1] or "-inf")) & (level <= float(span[2] or "inf"))
-        if not kept.any() and not any("row has" in text for text in notes.said):
-            held = listed(sheet.text(column).cat.categories)
-            notes.say(f"In {sheet.name} no row has {column}={values[0]}; it holds {held}.")
-        notes.skipped[f"row(s) with another {column}"] += int((~kept).sum())
-        sheet = sheet.keep(kept)
-    return sheet
-
-
-def _plain_value(text: str) -> str:
-    return words.plain_id(words.tidy(text)).casefold()
-
-
 def _complete(sheet: Sheet, long: pd.DataFrame, title: str, reading: Reading) -> pd.DataFrame:
     """Check one file's ratings, and give them every canonical column."""
     long["stimulus"] = recode(long["stimulus"], lambda t: words.plain_id(platforms.image_named(t)))
@@ -221,7 +167,7 @@ def _complete(sheet: Sheet, long: pd.DataFrame, title: str, reading: Reading) ->
                 blank.idxmax(),
             )
     if not reading.get("missing"):
-        _refuse_codes(sheet, long["rating"])
+        refuse_codes(sheet, long["rating"])
 
     def constant(text: str) -> Any:
         return pd.Categorical.from_codes(np.zeros(len(long), np.int8), pd.Index([text]))
@@ -235,7 +181,7 @@ def _complete(sheet: Sheet, long: pd.DataFrame, title: str, reading: Reading) ->
     named = words.tidy(reading.get("trait") or "")
     long.attrs["unnamed trait"] = "trait" not in long and not named
     if long.attrs["unnamed trait"]:
-        _refuse_hidden_traits(sheet, long)
+        refuse_hidden_traits(sheet, long)
     elif named and "trait" in long and long["trait"].nunique() > 1:
         raise UsageError(
             f"--trait names the trait of a file that has only one, but {sheet.name} has "
@@ -244,47 +190,6 @@ def _complete(sheet: Sheet, long: pd.DataFrame, title: str, reading: Reading) ->
     if named or "trait" not in long:
         long["trait"] = constant(named or title)
     return long[[*CANONICAL, *(column for column in long if column not in CANONICAL)]]
-
-
-def _refuse_codes(sheet: Sheet, ratings: pd.Series) -> None:
-    """A −99 among ratings from 1 to 7 would wreck a mean without a sign."""
-    low, high = ratings.min(), ratings.max()
-    for code in {low, high} & {*_NO_ANSWER_CODES}:
-        rest = ratings[~ratings.isin([low, high] if low < -8 and high > 100 else [code])]
-        if len(rest) > len(ratings) / 2 and (
-            rest.min() >= 0 if code < 0 else rest.max() < code / 9
-        ):
-            raise sheet.error(
-                f"{code:g} lies far outside the other ratings ({rest.min():g} to {rest.max():g}); "
-                f"pass --missing={code:g} if it means no answer, or --missing=NA if it is a rating",
-                (ratings == code).idxmax(),
-            )
-
-
-def _refuse_hidden_traits(sheet: Sheet, long: pd.DataFrame) -> None:
-    """Stop if a column that we do not know seems to tell several questions apart."""
-    others = [column for column in long.columns if column not in CANONICAL]
-    if not others:
-        return
-    first = long[~long["repeat"]]
-    again = first.duplicated(["stimulus", "rater"]).mean()
-    within_raters = again >= 0.4 and (first["rater"] != "").any()
-    for column in others:
-        levels = first[column].nunique()
-        if not 1 < levels <= 100 or key(column).startswith(("rt", "trial")):
-            continue
-        traits = sum(bool(words.TRAIT_LABEL.search(key(name))) for name in first[column].unique())
-        telling = traits >= levels / 2 and (
-            first.groupby("stimulus", observed=True)[column].nunique().max() > 1
-        )
-        if within_raters and levels <= 2 / (1 - again):
-            telling |= first.duplicated(["stimulus", "rater", column]).mean() < again / 2
-        if telling:
-            raise sheet.error(
-                f"stimuli were rated under each value of the column '{column}' "
-                f"({listed(first[column].unique(), 4)}). If those are traits, pass --trait-column "
-                f"'{column}'; if there is only one trait, name it with --trait"
-            )
 
 
 def _join(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:

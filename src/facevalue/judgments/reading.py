@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from facevalue.files import StrPath
 
@@ -25,6 +25,10 @@ class Reading(TypedDict, total=False):
     missing: Sequence[str | float] | None  # further codes for "no answer"
     sheet: str | None
     encoding: str | None
+
+
+def with_defaults(reading: Reading, **defaults: str | None) -> Reading:
+    return cast(Reading, defaults | {name: value for name, value in reading.items() if value})
 
 
 @dataclass

@@ -10,8 +10,7 @@ import statistics
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -22,6 +21,7 @@ from pandas.api.types import union_categoricals
 from facevalue.errors import FacevalueError, UsageError, import_extra
 from facevalue.files import StrPath
 from facevalue.judgments.reading import listed
+from facevalue.judgments.sheet import Sheet, distinct_names, recode
 from facevalue.judgments.words import is_known, tidy
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".parquet")
@@ -31,65 +31,6 @@ _SAMPLE_ROWS = 200
 
 TableLike = StrPath | pd.DataFrame
 _Opener = Callable[[], IO[bytes]]
-
-
-@dataclass(frozen=True)
-class Sheet:
-    name: str
-    cells: pd.DataFrame  # categorical text; the index is the row's number in a spreadsheet
-    delimiter: str = ","
-    line: str = "row"  # what the file has where `cells` has a row
-
-    @property
-    def columns(self) -> list[str]:
-        """The headers, tidied. A second column of one name ends in `.1`, as R would have it."""
-        return list(self.cells.columns)
-
-    def text(self, column: str) -> pd.Series:
-        return recode(self.cells[column], tidy)
-
-    def marked(self, column: str, test: Callable[[str], object]) -> np.ndarray:
-        """Which rows pass a test of their tidied text."""
-        cells = self.cells[column].array
-        texts = cells.categories.tolist()
-        return np.array([bool(test(tidy(text))) for text in texts], bool)[cells.codes]
-
-    def holds(self, column: str, values: Container[str], spell: Callable[[str], str]) -> np.ndarray:
-        """Which rows have one of these values, once spelled so."""
-        return self.marked(column, lambda text: spell(text) in values)
-
-    def keep(self, rows: np.ndarray) -> "Sheet":
-        return self if rows.all() else replace(self, cells=self.cells[rows])
-
-    def drop(self, columns: list[str]) -> "Sheet":
-        return replace(self, cells=self.cells.drop(columns=columns))
-
-    def turned(self) -> "Sheet":
-        """The transpose, whose header is this sheet's first column."""
-        header = [first_copy(column, self.columns) for column in self.columns]
-        titles, *rows = np.vstack([header, self.cells.to_numpy(object)]).T
-        cells = pd.DataFrame(rows, range(2, len(rows) + 2), _distinct(list(titles)))
-        return replace(self, cells=cells.astype("category"), line="column")
-
-    def error(self, problem: str, row: object = None) -> FacevalueError:
-        return FacevalueError(f"{self.name}{f', {self.line} {row}' if row else ''}: {problem}")
-
-
-def recode(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
-    """Change a categorical column's texts, once for each text in use however many rows hold it."""
-    texts, codes = column.cat.categories, column.cat.codes.to_numpy()
-    used = np.bincount(codes, minlength=len(texts)) > 0
-    new, changed = pd.factorize(np.array([change(text) for text in texts[used].tolist()], object))
-    table = np.zeros(len(texts), codes.dtype)
-    table[used] = new
-    values = pd.Categorical.from_codes(table[codes], pd.Index(changed, dtype=str), validate=False)
-    return pd.Series(values, column.index)
-
-
-def first_copy(column: str, columns: Container[str]) -> str:
-    """`face.1` as `face`, if that is a column too."""
-    name, _, copy = column.rpartition(".")
-    return name if copy.isdecimal() and name in columns else column
 
 
 def table_files(path: StrPath) -> list[Path]:
@@ -240,7 +181,7 @@ def _from_text(name: str, opener: Callable[[], IO[str]]) -> Sheet:
                 raise _too_long(name, position + 1 + int(found[1]), delimiter) from None
             raise FacevalueError(f"{name}: a quotation mark is never closed ({error})") from None
     if cells.empty:
-        return Sheet(name, cells)
+        return Sheet(name, pd.DataFrame())
     cells.index = pd.RangeIndex(position + 2, position + 2 + len(cells))
     for extra in range(len(header), width):
         if (filled := recode(cells[extra], tidy) != "").any():
@@ -253,7 +194,7 @@ def _from_text(name: str, opener: Callable[[], IO[str]]) -> Sheet:
     for number, title in enumerate(header[:4]):
         again = again[cells[number].iloc[again].isin([title, f"\ufeff{title}"]).to_numpy()]
     cells = cells.drop(index=cells.index[again]) if len(again) else cells
-    return Sheet(name, cells.set_axis(_distinct(header), axis=1), delimiter)
+    return Sheet(name, cells.set_axis(distinct_names(header), axis=1), delimiter)
 
 
 def _read_cells(file: IO[str], delimiter: str, width: int) -> pd.DataFrame:
@@ -271,7 +212,8 @@ def _read_cells(file: IO[str], delimiter: str, width: int) -> pd.DataFrame:
     ) as chunks:
         pieces = [[pd.Categorical(column) for _, column in chunk.items()] for chunk in chunks]
     columns = (
-        union_categoricals([*each], sort_categories=True) for each in zip(*pieces, strict=True)
+        union_categoricals([first, *rest], sort_categories=True) if rest else first
+        for first, *rest in zip(*pieces, strict=True)
     )
     return pd.DataFrame(dict(enumerate(columns)), copy=False)
 
@@ -322,21 +264,15 @@ def _too_long(name: str, row: object, delimiter: str) -> FacevalueError:
     )
 
 
-def _distinct(header: list[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for title in map(tidy, header):
-        tries = (f"{title}.{copy}" if copy else title for copy in itertools.count())
-        names[next(name for name in tries if name not in names)] = None
-    return list(names)
-
-
 def _from_frame(name: str, frame: pd.DataFrame) -> Sheet:
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     elif not pd.api.types.is_integer_dtype(frame.index):
         frame = frame.reset_index(names="", allow_duplicates=True)
     columns = {}
-    for title, (_, values) in zip(_distinct(list(map(str, frame))), frame.items(), strict=True):
+    for title, (_, values) in zip(
+        distinct_names(list(map(str, frame))), frame.items(), strict=True
+    ):
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
         texts = np.array(["" if pd.isna(value) else str(value) for value in distinct], object)
         columns[title] = pd.Categorical(texts).take(codes)

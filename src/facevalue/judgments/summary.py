@@ -9,7 +9,7 @@ import pandas as pd
 from facevalue.errors import FacevalueError
 from facevalue.judgments.read import Ratings
 from facevalue.judgments.reading import listed, plural
-from facevalue.judgments.sheets import recode
+from facevalue.judgments.sheet import recode
 from facevalue.stats import reliability
 from facevalue.stats.reliability import group_means
 
