@@ -22,7 +22,7 @@ from facevalue.traits.features import face_features
 from facevalue.traits.model import load_model
 
 FALSE_ALARMS = 0.03  # the share of sound faces that the detector may drop
-_PAIRS = 500
+_PAIRS = 400
 _SEED = 4_000_000_000  # far from any that a user or a benchmark would choose
 # Model-labelled from a contact sheet.
 _SPECTACLED = (3, 9, 79, 102, 117, 156, 186, 233, 246, 254, 265, 273, 364, 412, 423, 534, 577, 609)
@@ -98,8 +98,8 @@ def _ghost(picture: Picture, random: Random) -> np.ndarray:
 def _bend(picture: Picture, random: Random) -> np.ndarray:
     """An eye, the nose, the mouth or the outline pushed out of place."""
     spot = picture.face.landmarks[random.choice([159, 386, 1, 61, 291, 14, *OVAL[8:30:7]]), :2]
-    angle, radius = random.uniform(0, 2 * np.pi), random.uniform(30, 55)
-    push = random.uniform(0.7, 1.2) * radius * np.array([np.cos(angle), np.sin(angle)])
+    angle, radius = random.uniform(0, 2 * np.pi), random.uniform(40, 65)
+    push = random.uniform(1.1, 1.5) * radius * np.array([np.cos(angle), np.sin(angle)])
     lookup = (
         np.indices((1024, 1024))[::-1].transpose(1, 2, 0) + _bump(spot, radius)[..., None] * push
     )

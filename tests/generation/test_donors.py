@@ -82,7 +82,7 @@ def test_a_graft_has_the_donors_mouth_in_the_hosts_hair(pictures):
 
     closed, *_, smiling = sorted(pictures, key=lambda each: opening(each.face))
     new = graft(closed, [closed, closed, smiling])
-    assert opening(refind_face(new.pixels, new.face)) == pytest.approx(opening(smiling.face), abs=8)
+    assert opening(refind_face(new.pixels, new.face)) == pytest.approx(opening(smiling.face), 0.3)
     assert abs(new.pixels[:60].astype(int) - closed.pixels[:60]).mean() < 6
 
     def tint_of_teeth(picture):

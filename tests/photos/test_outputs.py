@@ -64,6 +64,7 @@ def test_earlier_results_are_left_out_and_a_sets_own_manifest_is_kept(tmp_path):
     kept = without_earlier_results(collect(tmp_path), tmp_path / "out", "align")
     assert [source.path for source in kept] == [tmp_path / "face.png"]
 
-    (tmp_path / "manifest.csv").touch()
-    with pytest.raises(UsageError, match="another folder"):
-        without_earlier_results(collect(tmp_path), tmp_path, "align")
+    for manifest in ("file,source\nface.png,x\n", "participant,age\nAda,36\n"):
+        (tmp_path / "manifest.csv").write_text(manifest)
+        with pytest.raises(UsageError, match="another folder"):
+            without_earlier_results(collect(tmp_path / "out"), tmp_path, "align")

@@ -5,6 +5,8 @@ import json
 
 import click
 
+from facevalue.cli.options import printable
+
 
 @click.command("inspect")
 @click.argument("image")
@@ -26,5 +28,4 @@ def command(image: str, as_json: bool) -> None:
     for name, value in fields.items():
         if value not in (None, [], {}):
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            line = f"{name}: {text}"
-            click.echo("".join(each if each.isprintable() else "?" for each in line))
+            click.echo(printable(f"{name}: {text}"))

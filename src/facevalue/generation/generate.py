@@ -21,7 +21,7 @@ from facevalue.files import StrPath
 from facevalue.generation.candidates import Candidate, Plan, file_name, make_candidate
 from facevalue.generation.ranges import Where, parse_ranges
 from facevalue.generation.selection import select
-from facevalue.photos.outputs import check_folder, portable
+from facevalue.photos.outputs import check_folder, portable, refuse_other_manifest
 from facevalue.spaces import load_space
 from facevalue.tables import to_frame
 from facevalue.traits.model import TraitModel, load_model
@@ -68,6 +68,8 @@ def generate(
     if checkpoint is None and (psi is not None or noise is not None):
         raise UsageError("--psi and --noise are for a StyleGAN2 generator; name it by --checkpoint")
     folder = None if output is None else check_folder(output).absolute()
+    if folder:
+        refuse_other_manifest(folder, "generate")
     traits = load_model(model).with_shipped()
     request = parse_request(traits, shift=shift, target=target, gain=gain, hold=hold)
     ranges = parse_ranges(where, traits, request, adults=screen)

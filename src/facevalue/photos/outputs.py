@@ -1,5 +1,7 @@
 """Names for the files made from many photos, which never collide and never replace an input."""
 
+import csv
+import itertools
 import logging
 import os
 import unicodedata
@@ -61,19 +63,31 @@ def name_outputs(
 
 
 def without_earlier_results(sources: Iterable[Source], folder: Path, command: str) -> list[Source]:
-    """The sources but for what this command wrote to `folder` before, if that lies among them.
-
-    It refuses a folder whose manifest describes the photos themselves, which would be lost.
-    """
+    """The sources but for what this command wrote to `folder` before, if that lies among them."""
+    refuse_other_manifest(folder, command)
     sources, real = list(sources), folder.resolve()
     inside = [each for each in sources if each.path and each.path.parent.resolve() == real]
     earlier = {each for each in inside if _made_by(each) == command}
-    theirs = inside and not earlier and (folder / "manifest.csv").exists()
-    if theirs or len(earlier) == len(sources):
+    if len(earlier) == len(sources):
         raise UsageError(f"{folder} holds the photos and their manifest; write to another folder")
     if earlier:
         log.info("Left out %d earlier results in %s", len(earlier), folder)
     return [each for each in sources if each not in earlier]
+
+
+def refuse_other_manifest(folder: Path, command: str) -> None:
+    """Stop if the folder's `manifest.csv` is the user's own, or describes another command's set."""
+    if not (folder / "manifest.csv").is_file():
+        return
+    with (folder / "manifest.csv").open(encoding="utf-8-sig", errors="replace") as file:
+        names = [row.get("file") or "" for row in itertools.islice(csv.DictReader(file), 1)]
+    for name in names:
+        first = Source(name, folder / name)
+        if not name or ((folder / name).exists() and _made_by(first) != command):
+            raise UsageError(
+                f"{folder} has a manifest.csv that {command} did not write, which would be lost; "
+                "write to another folder"
+            )
 
 
 def portable(file: Any) -> Any:
@@ -84,7 +98,7 @@ def portable(file: Any) -> Any:
 
 def _made_by(source: Source) -> str | None:
     provenance = history(source).provenance
-    return provenance and provenance.command
+    return provenance.command if provenance else None
 
 
 def _key(name: str) -> str:

@@ -99,7 +99,7 @@ def encode_gif(
     """The bytes that `save_animation` writes to a GIF."""
     images = _reduced(frames, _LONGEST_GIF_SIDE)
     # One palette for all frames, or the parts that stand still would flicker.
-    samples = [image.resize((160, 160), Image.Resampling.NEAREST) for image in images]
+    samples = [np.asarray(image.resize((160, 160), Image.Resampling.NEAREST)) for image in images]
     palette = Image.fromarray(np.vstack(samples)).quantize(255, Image.Quantize.MEDIANCUT)
     first, *rest = _in_order([image.quantize(palette=palette) for image in images], bounce)
     file = io.BytesIO()

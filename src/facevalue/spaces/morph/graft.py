@@ -25,10 +25,8 @@ _COARSE = 4  # masks and light are worked out on a copy this many times smaller
 _LIGHT = 0.028  # of the picture's side: the σ over which the host's light replaces a donor's
 _OUTLINE_SHARE = 0.6  # how far the host's outline gives way to the donors'
 _STRAY = 0.22  # a difference in log brightness that skin does not show, but stray hair does
-_WHITES_TINT, _WHITES_BRIGHTNESS = (
-    0.8,
-    0.5,
-)  # how much of the skin's overall change reaches teeth and eyeballs
+# How much of the skin's overall change reaches teeth and eyeballs.
+_WHITES_TINT, _WHITES_BRIGHTNESS = 0.8, 0.5
 _LIPS = 0.7  # how far the lips take on the colour of the host's
 _BLACK = 6  # added before the logarithm, which would blow up the noise in shadows
 _LOG = np.log(np.arange(256, dtype=np.float32) + _BLACK)
@@ -143,7 +141,7 @@ def _relight(difference: np.ndarray, skin: np.ndarray, side: int) -> tuple[np.nd
         rest = cv2.GaussianBlur(abs(difference - light).mean(axis=2), (0, 0), 2)
         stray = ramp(rest, 0.6 * _STRAY, 1.4 * _STRAY)
     # On the rim, falling back on the host does no harm, so a few strands are reason enough.
-    strands = cv2.dilate(ramp(rest, 0.3 * _STRAY, 0.6 * _STRAY), None, iterations=2)
+    strands = cv2.dilate(ramp(rest, 0.3 * _STRAY, 0.6 * _STRAY), np.ones((5, 5), np.uint8))
     return light, cv2.GaussianBlur(strands, (0, 0), 2)
 
 
