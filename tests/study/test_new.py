@@ -2,6 +2,7 @@ import io
 import tomllib
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 from study_support import configure, continua, small_study, swatches
@@ -134,6 +135,17 @@ def test_a_misspelt_key_and_a_trait_without_a_scale(tmp_path, cli):
     )
     config.write_text(text.replace('["trustworthy"]', '["trustworthy", "kind"]'))
     assert "no [traits.kind]" in cli("study", "status", config.parent).stderr
+
+
+def test_stimuli_saved_with_semicolons_and_decimal_commas_read_the_same(tmp_path):
+    edits = continua(tmp_path / "edits", 2, (-0.5, 0.5))
+    folder = facevalue.new_study(tmp_path / "study", edits, "dominant")
+    before = load_study(folder).stimuli
+    pd.read_csv(folder / "stimuli.csv").to_csv(
+        folder / "stimuli.csv", sep=";", decimal=",", index=False
+    )
+    assert load_study(folder).stimuli == before
+    assert before[0].asked == {"dominant": -0.5}
 
 
 def test_files_saved_on_windows_and_sorted_read_the_same(tmp_path):

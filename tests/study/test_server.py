@@ -103,6 +103,8 @@ def test_links_without_a_real_id_are_turned_away(folder):
     with client_of(configure(folder, prolific_only="true")) as client:
         for query in ({}, {"PROLIFIC_PID": "{{%PROLIFIC_PID%}}"}, {"PROLIFIC_PID": ""}):
             assert Visitor(client, **query).resume().json()["reason"] == "link"
+    with client_of(folder, preview=True) as client:
+        assert Visitor(client).join().is_success
 
 
 def test_the_study_closes_itself_and_more_raters_reopen_it(folder, judge):

@@ -27,7 +27,7 @@ _RATINGS = {
     "repeat": bool,
     "excluded": bool,
     "trial": int,
-    "rt_ms": float,
+    "rt_ms": int,
     "shown_ms": float,
     "showings": int,
 }

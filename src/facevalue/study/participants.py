@@ -67,11 +67,13 @@ class Participants:
         study: Study,
         database: sqlite3.Connection,
         *,
+        open_to_all: bool = False,
         seed: int | None = None,
         clock: Callable[[], float] = time.time,
     ) -> None:
         self.study, self._database, self._clock = study, database, clock
         self._recruitment = study.config.recruitment
+        self._prolific_only = self._recruitment.prolific_only and not open_to_all
         self._random = np.random.default_rng(seed)
 
     def find(self, token: str, link: Link) -> sqlite3.Row | None:
@@ -83,7 +85,7 @@ class Participants:
             if not link.session_id or link.session_id != participant["session_id"]:
                 raise Refused(403, "again", "Someone with your id has already taken part.")
             return participant
-        if self._recruitment.prolific_only and not link.prolific:
+        if self._prolific_only and not link.prolific:
             raise Refused(403, "link", "Please open this study from Prolific.")
         if (read_coverage(self._database, "kept") >= self._recruitment.raters).all():
             raise Refused(403, "full", "This study has all the participants that it needs.")

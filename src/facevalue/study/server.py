@@ -73,7 +73,7 @@ def study_site(study: Study, *, preview: bool = False) -> Iterator[FastAPI]:
 
 def _make_site(study: Study, database: sqlite3.Connection, preview: bool) -> FastAPI:
     site = make_site(Path(__file__).with_name("static"))
-    participants = Participants(study, database)
+    participants = Participants(study, database, open_to_all=preview)
     transaction = GroupCommit(database).transaction
     (study_id,) = database.execute("SELECT id FROM study").fetchone()
     markdown = MarkdownIt("js-default")  # HTML in the texts stays text

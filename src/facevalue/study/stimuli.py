@@ -1,22 +1,22 @@
 """A study's own copies of the photos, and `stimuli.csv`, which says what each one is."""
 
-import csv
 import hashlib
 import io
 import logging
 import math
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from facevalue.errors import FacevalueError
+from facevalue.judgments.columns import numbers
+from facevalue.judgments.sheets import read_sheet
 from facevalue.progress import progress_bar
-from facevalue.study.config import read_text
 from facevalue.tables import write_rows
 
 if TYPE_CHECKING:
@@ -38,6 +38,11 @@ class Stimulus:
     asked: dict[str, float] = field(default_factory=dict)  # the levels of an edit, in SD
 
 
+class _Row(NamedTuple):
+    cells: dict[Any, str]
+    asked: dict[str, float]
+
+
 def copy_stimuli(
     photos: Sequence["Source"], practice: Sequence["Source"], images: Path
 ) -> list[Stimulus]:
@@ -53,19 +58,20 @@ def copy_stimuli(
     for source, name, image in zip(sources, _short_names(sources), copies, strict=True):
         if not image:
             continue
-        row = manifest(source.path.parent).get(source.path.name, {}) if source.path else {}
+        known = manifest(source.path.parent).get(source.path.name) if source.path else None
+        row, asked = known or ({}, {})
         origin = " ".join(filter(None, (row.get("source"), row.get("seed"))))
         name = os.fsencode(name).decode(errors="replace")  # a file's name need not be UTF-8
         role = "practice" if (source.path or source) in warm_up else "rated"
-        stimuli.append(Stimulus(name, image, role, origin or name, _levels(row, name)))
+        stimuli.append(Stimulus(name, image, role, origin or name, asked))
     return stimuli
 
 
 def write_stimuli(stimuli: Sequence[Stimulus], path: Path) -> None:
     # Numbers keep a spreadsheet, and the tables' own guard, from altering an identity's name.
-    numbers = {name: n for n, name in enumerate(dict.fromkeys(s.identity for s in stimuli), 1)}
+    places = {name: n for n, name in enumerate(dict.fromkeys(s.identity for s in stimuli), 1)}
     rows = [
-        {"file": s.file, "image": s.image, "role": s.role, "identity": numbers[s.identity]}
+        {"file": s.file, "image": s.image, "role": s.role, "identity": places[s.identity]}
         | {trait + _ASKED: level for trait, level in s.asked.items()}
         for s in stimuli
     ]
@@ -75,19 +81,19 @@ def write_stimuli(stimuli: Sequence[Stimulus], path: Path) -> None:
 def read_stimuli(path: Path) -> list[Stimulus]:
     """The rated stimuli and then the practice ones, whatever the order of the file's rows."""
     stimuli = []
-    for line, row in enumerate(_read_rows(path), start=2):
+    for line, (row, levels) in _read_rows(path).items():
         for column in _COLUMNS:
             if not row.get(column):
                 raise FacevalueError(
-                    f"{path}, line {line}: there is no value for '{column}'; the file must be "
-                    f"comma-separated, with the columns {', '.join(_COLUMNS)}"
+                    f"{path}, row {line}: there is no value for '{column}'; the file needs "
+                    f"the columns {', '.join(_COLUMNS)}"
                 )
         file, image, role, identity = (row[column] for column in _COLUMNS)
+        role = role.lower()
         if role not in ("rated", "practice"):
-            raise FacevalueError(f"{path}, line {line}: role is '{role}', not rated or practice")
+            raise FacevalueError(f"{path}, row {line}: role is '{role}', not rated or practice")
         if Path(image).name != image:
-            raise FacevalueError(f"{path}, line {line}: image must name a file in images/")
-        levels = _levels(row, f"{path}, line {line}")
+            raise FacevalueError(f"{path}, row {line}: image must name a file in images/")
         stimuli.append(Stimulus(file.removeprefix("./"), image, role, identity, levels))
     if not any(stimulus.role == "rated" for stimulus in stimuli):
         raise FacevalueError(f"{path} lists no face to rate")
@@ -133,35 +139,31 @@ def _in_practice_folders(photos: Sequence["Source"]) -> list["Source"]:
     return inside if len(inside) < len(photos) else []
 
 
-def _read_manifest(folder: Path) -> dict[str, dict[str, str]]:
-    if not (folder / "manifest.csv").is_file():
+def _read_manifest(folder: Path) -> dict[str, _Row]:
+    if not (path := folder / "manifest.csv").is_file():
         return {}
-    rows = _read_rows(folder / "manifest.csv")
-    if rows and "file" not in rows[0]:
-        logger.warning(
-            "Ignored %s: it has no comma-separated column 'file'", folder / "manifest.csv"
-        )
+    rows = _read_rows(path).values()
+    if not all("file" in row.cells for row in rows):
+        logger.warning("Ignored %s: it has no column 'file'", path)
         return {}
-    return {Path(row["file"]).name: row for row in rows}
+    return {Path(row.cells["file"]).name: row for row in rows}
 
 
-def _read_rows(path: Path) -> list[dict[str, str]]:
-    try:
-        table = list(csv.DictReader(io.StringIO(read_text(path)), restval=""))
-    except csv.Error as error:
-        raise FacevalueError(f"{path} cannot be read as CSV ({error})") from error
-    rows = ({key.strip(): cell.strip() for key, cell in row.items() if key} for row in table)
-    return [row for row in rows if any(row.values())]
-
-
-def _levels(row: dict[str, str], place: str) -> dict[str, float]:
+def _read_rows(path: Path) -> dict[Hashable, _Row]:
+    """The rows that hold anything, by their numbers, however a spreadsheet saved them."""
+    sheet = read_sheet(path)
+    cells = sheet.cells.astype(str).map(str.strip).rename(columns=str.lower)
     levels = {}
-    for column, cell in row.items():
-        if column.endswith(_ASKED) and cell:
+    for column in sheet.columns:
+        if column.lower().endswith(_ASKED):
             try:
-                level = float(cell)
-            except ValueError as error:
-                raise FacevalueError(f"{place}: {column} is '{cell}', not a number") from error
-            if math.isfinite(level):
-                levels[column.removesuffix(_ASKED)] = level
-    return levels
+                levels[column[: -len(_ASKED)]] = numbers(sheet, column)
+            except FacevalueError as error:  # whose advice is about files of ratings
+                raise sheet.error(f"the column {column} must hold plain numbers") from error
+    return {
+        number: _Row(
+            row, {t: float(v[index]) for t, v in levels.items() if math.isfinite(v[index])}
+        )
+        for index, (number, row) in enumerate(cells.to_dict("index").items())
+        if any(row.values())
+    }
