@@ -4,6 +4,7 @@ import { clamp, el } from "../shared/dom.js";
 
 const REACH = 3.5; // SD to either side
 const DETENT = 0.06; // SD: this near the face's own score, the trait counts as not moved
+const SIDEWAYS = 8; // px
 
 export const signed = (value, digits = 1) =>
   `${value <= -0.5 / 10 ** digits ? "−" : "+"}${Math.abs(value).toFixed(digits)}`;
@@ -13,7 +14,20 @@ export class TraitRow {
   constructor(trait, { onmove, onrelease, onlock }) {
     this.trait = trait;
     this.input = el("input", { type: "range", step: 0.01, "aria-label": trait.name });
+    // A finger that lands here may mean to scroll: the thumb waits until it has moved sideways.
+    let landed = null;
+    this.input.onpointerdown = ({ pointerType, clientX }) => {
+      landed = pointerType === "touch" ? { x: clientX, value: this.input.value } : null;
+    };
+    this.input.onpointermove = ({ clientX }) => {
+      if (landed && Math.abs(clientX - landed.x) > SIDEWAYS) landed = null;
+    };
+    this.input.addEventListener("touchend", () => (landed = null));
     this.input.oninput = () => {
+      if (landed) {
+        this.input.value = landed.value;
+        return;
+      }
       const shift = Math.round(20 * (this.input.valueAsNumber - this.own)) / 20;
       onmove(Math.abs(shift) < DETENT ? 0 : shift);
     };
