@@ -90,7 +90,7 @@ def draw_points(pixels: np.ndarray | Pyramid, points: np.ndarray) -> np.ndarray:
     """The head with the template's lines and points [189, 2] drawn on it."""
     low, high = points.min(axis=0), points.max(axis=0)
     x, y = (low + high) / 2
-    frame = Frame(x, y, 1.06 * (high - low).max())
+    frame = Frame(x, y, 1.06 * float((high - low).max()))
     places = frame.from_photo(points, _OVERLAY_SIZE)
     marks = [
         stroke(places[each], 1.4, "#7cf5ff", opacity=0.85)
