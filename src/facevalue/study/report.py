@@ -54,14 +54,14 @@ def _participants(study: Study, collected: Collected) -> list[Block]:
 def _levels(comparison: Comparison) -> list[Block]:
     if comparison.effects.empty:
         return [Missing("The faces rated so far do not differ in the level of any one trait.")]
-    # First the pairs in which people rated the very trait that was asked for.
-    panels = sorted(comparison.faces.groupby(["asked", "rated"]), key=lambda p: len(set(p[0])))
-    panels = panels[:_MOST_PANELS]
+    panels = list(comparison.faces.groupby(["rated", "asked"]))
+    if len(panels) > _MOST_PANELS:  # keep those in which people rated the very trait asked for
+        panels = sorted(panels, key=lambda panel: len(set(panel[0])))[:_MOST_PANELS]
     columns = min(3, len(panels))
     rows = -(-len(panels) // columns)
-    with new_figure(min(PAGE_WIDTH, 3.2 * columns), 2.3 * rows) as figure:
-        for number, ((asked, rated), faces) in enumerate(panels, start=1):
-            axes = figure.add_subplot(rows, columns, number)
+    with new_figure(min(PAGE_WIDTH, 3.2 * columns), 1.9 * rows + 0.4) as figure:
+        for number, ((rated, asked), faces) in enumerate(panels, start=1):
+            axes = figure.add_subplot(rows, columns, number, sharey=next(iter(figure.axes), None))
             _draw_levels(axes, faces)
             axes.set(xlabel=f"{short(asked)} asked for (SD)", ylabel=f"perceived {short(rated)}")
     return [
@@ -91,7 +91,6 @@ def _draw_levels(axes: Axes, faces: pd.DataFrame) -> None:
     if faces["level"].nunique() <= _MOST_LEVELS:
         means = faces.groupby("level")["mean"].mean()
         axes.plot(means, "o-", color=BLUE, markersize=4.5)
-        axes.set_xticks(means.index)
     else:  # with --target or --gain, each photo has levels of its own
         line = np.polynomial.Polynomial.fit(faces["level"], faces["mean"], 1)
         axes.plot(*line.linspace(2), color=BLUE)

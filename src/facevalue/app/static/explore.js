@@ -8,7 +8,7 @@ import { showWhy } from "./why.js";
 
 const PREVIEW_SIZE = 640;
 const SETTLE_AFTER_MS = 120; // so that a run of key presses is searched once
-const HINT = "Drag a trait to change the face. The shaded band is the prediction’s typical error.";
+const HINT = "Drag a trait to change the face. The band shows the typical error.";
 
 const $ = (selector) => document.querySelector(selector);
 const [after, before, wipe] = [$("#after"), $("#before"), $("#wipe")];

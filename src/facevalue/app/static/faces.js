@@ -19,10 +19,14 @@ export async function restore() {
 }
 
 export function select(face) {
+  const hadFocus = strip.contains(document.activeElement);
   faces.current = face ?? null;
   sessionStorage.setItem("faces", JSON.stringify(faces.all.map(({ id }) => id)));
   fill(strip, faces.all.map(thumbnail));
   faces.dispatchEvent(new Event("change"));
+  const chosen = strip.querySelector("[aria-pressed=true]");
+  chosen?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (hadFocus) chosen?.focus();
 }
 
 function add(cards, show = true) {
