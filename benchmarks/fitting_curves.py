@@ -17,7 +17,6 @@ import facevalue
 from facevalue import omi
 from facevalue.fitting.scores import curve_table
 from facevalue.stats.ridge import PENALTIES, make_folds
-from facevalue.traits.heads import scaled
 from facevalue.traits.reference import reference_features
 
 
@@ -53,7 +52,7 @@ def main():
     samples = parser.parse_args().samples
     summary = facevalue.ratings(omi.ratings_file())
     means, ratings = summary.means.dropna(), summary.long[~summary.long["repeat"]]
-    features = scaled(reference_features()).astype(float)
+    features = reference_features().astype(float)
 
     start = time.perf_counter()
     table = curve_table(summary, means, features, samples=samples)

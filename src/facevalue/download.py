@@ -44,8 +44,10 @@ def fetch(remote: Remote, path: Path, *, label: str | None = None, advice: str =
         try:
             _complete(remote, partial, label)
         except OSError as error:  # which every error of requests is
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"status {status}" if status else error.strerror or type(error).__name__
             raise FacevalueError(
-                f"could not download {remote.url} ({error}). Check the connection and the free "
+                f"could not download {remote.url} ({cause}). Check the connection and the free "
                 f"disk space, then run the same command again: it resumes. {advice}".strip()
             ) from error
         if sha256_of(partial) != remote.sha256:

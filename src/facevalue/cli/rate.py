@@ -24,11 +24,12 @@ def command(photos: Any, output: str | None, **settings: Any) -> None:
     Ratings run from 0 to 100, and the three factors are in SD. Ten traits that guess at ethnicity,
     sexuality, religion or politics appear only when named, or with --traits all.
     """
+    from facevalue.batch import piped_output
     from facevalue.rating.rate import stream_ratings
     from facevalue.tables import write_csv, write_rows
 
     piped = output is None and not sys.stdout.isatty()
-    with stream_ratings(photos, output, **settings) as stream:
+    with stream_ratings(photos, piped_output() if piped else output, **settings) as stream:
         if output is not None:
             write_rows(stream.rows, stream.columns, output)
         elif piped:

@@ -17,7 +17,7 @@ from facevalue.files import atomic, cache_folder
 from facevalue.photos.collect import Source
 from facevalue.photos.face import Face
 from facevalue.photos.read import UnreadableError, read_photo
-from facevalue.traits.backbone import IDENTITY, RANGES
+from facevalue.traits.backbone import IDENTITY
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ def _cache_file(source: Source) -> Path | None:
 @functools.cache
 def _edition() -> str:
     """What the features depend on, besides the photo."""
-    about = f"{IDENTITY} {sha256_of(RANGES)} {version('facevalue')}"
+    about = f"{IDENTITY} {version('facevalue')}"
     return hashlib.sha256(about.encode()).hexdigest()[:16]
 
 

@@ -24,7 +24,7 @@ from facevalue.judgments.summary import RatingsSummary
 from facevalue.photos.collect import Photos, Source, collect
 from facevalue.stats.ridge import r_squared
 from facevalue.tables import write_table
-from facevalue.traits.heads import fit_heads, scaled
+from facevalue.traits.heads import fit_heads
 from facevalue.traits.model import TraitModel, load_model
 from facevalue.traits.names import TRAITS
 from facevalue.traits.reference import is_reference
@@ -116,7 +116,7 @@ def fit(
         write_table(predicted.reset_index(), predictions)
     result = Fit(model, table, predicted, data.summary)
     if report is not None:
-        inputs_seen = scaled(data.features) if w is None else w
+        inputs_seen = data.features if w is None else w
         curves = curve_table(data.summary, data.means, inputs_seen, groups=people, seed=seed)
         _write_report(report, result, data, [given[place] for place in data.places], curves)
     return result

@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from facevalue.stats.parallel import each_fit
 from facevalue.stats.ridge import DualRidge, fit_dual, make_folds
-from facevalue.traits.heads import fit_heads, scaled
+from facevalue.traits.heads import FEW_FACES, fit_heads
 from facevalue.traits.model import TraitModel
 
-FEW_FACES = 400  # with more, leaning gains under 0.01 in R² and takes minutes
 _PENALTIES = np.logspace(-1, 5, 19)  # few faces cannot be trusted to choose a smaller one
 _INNER_FOLDS = 5
 
@@ -39,7 +39,7 @@ def fit_leaning(
         plain, leaned = faces.errors(rows, y)
         if leaned < plain:
             fit, emphasis = faces.fit(rows, y, lean=True)
-            own = scaled(fit.dual[:, 0] @ faces.scaled[rows]) / faces.spread
+            own = fit.dual[:, 0] @ faces.centred[rows] / faces.spread
             borrowed = known.weights @ (emphasis**2 * (fit.dual[:, 0] @ faces.known[rows]))
             weights[:, column] = own + borrowed
             intercept[column] = fit.intercept[0] - faces.centre @ weights[:, column]
@@ -59,12 +59,19 @@ def leaning_out_of_fold(
 ) -> pd.DataFrame:
     """Each face as predicted from the other folds, which alone decide whether to lean."""
     faces = _Faces.of(features, known, groups)
-    predicted = np.full(ratings.shape, np.nan)
-    for column, y in enumerate(ratings.to_numpy(float).T):
-        for fold in np.unique(folds):
-            train, test = np.flatnonzero((folds != fold) & ~np.isnan(y)), folds == fold
+    targets = ratings.to_numpy(float).T
+
+    def predict(test: np.ndarray) -> list[np.ndarray]:
+        columns = []
+        for y in targets:
+            train = np.flatnonzero(~test & ~np.isnan(y))
             plain, leaned = faces.errors(train, y)
-            predicted[test, column] = faces.predict(train, test, y, lean=leaned < plain)
+            columns.append(faces.predict(train, test, y, lean=leaned < plain))
+        return columns
+
+    predicted, tests = np.empty(ratings.shape), [folds == fold for fold in np.unique(folds)]
+    for test, columns in zip(tests, each_fit(predict, tests, len(folds)), strict=True):
+        predicted[test] = np.transpose(columns)
     return pd.DataFrame(predicted, ratings.index, ratings.columns)
 
 
@@ -75,19 +82,19 @@ def few_faces(ratings: pd.DataFrame) -> list[str]:
 @dataclass(frozen=True)
 class _Faces:
     centre: np.ndarray  # [features]
-    scaled: np.ndarray  # [faces, features], centred
+    centred: np.ndarray  # [faces, features]
     spread: float  # their mean squared length
-    gram: np.ndarray  # of `scaled`, over `spread`
+    gram: np.ndarray  # of `centred`, over `spread`
     known: np.ndarray  # [faces, known traits]: places along the known directions
     groups: np.ndarray
 
     @classmethod
     def of(cls, features: np.ndarray, known: TraitModel, groups: np.ndarray | None) -> "_Faces":
         centre = features.mean(axis=0, dtype=float)
-        x = scaled(features - centre)
+        x = features - centre
         spread = float((x**2).sum() / len(x)) or 1.0
         labels = np.arange(len(x)) if groups is None else np.asarray(groups)
-        return cls(centre, x, spread, x @ x.T / spread, (features - centre) @ known.weights, labels)
+        return cls(centre, x, spread, x @ x.T / spread, x @ known.weights, labels)
 
     def fit(self, rows: np.ndarray, y: np.ndarray, *, lean: bool) -> tuple[DualRidge, np.ndarray]:
         """The ridge on these rows, and the factor by which each known trait entered it."""

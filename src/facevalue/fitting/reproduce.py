@@ -21,7 +21,6 @@ from facevalue.reports.model import model_sections
 from facevalue.reports.page import write_page
 from facevalue.spaces.stylegan.npy import in_w, read_latents
 from facevalue.stats.ridge import make_folds, r_squared
-from facevalue.traits.heads import scaled
 from facevalue.traits.model import load_model
 from facevalue.traits.names import TRAITS
 from facevalue.traits.reference import reference_features
@@ -57,7 +56,7 @@ def _peterson(folder: Path | None, latents: StrPath | None) -> dict[str, Any]:
 
     scores, _ = score_table(summary, means, validator(features, folds))
     scores["advice"] = scores.apply(advice, axis=1)
-    curves = {peterson.BACKBONE: curve_table(summary, means, scaled(features))}
+    curves = {peterson.BACKBONE: curve_table(summary, means, features)}
     if w is not None:
         predicted = validator(w, folds, in_w=True)(np.arange(len(w)), means.to_numpy())
         scores["r2_w"] = r_squared(means, predicted)

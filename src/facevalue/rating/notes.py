@@ -4,13 +4,12 @@ import numpy as np
 
 from facevalue.photos.face import Face
 from facevalue.photos.opencv import cv2
-from facevalue.traits.reference import strangeness
 
 _SMALL = 100  # pixels from forehead to chin
 _TILTED, _TURNED, _BOWED = 35, 35, 35  # degrees; 99% of the rated faces stay within 30
 _GREY = 2.0  # mean spread of the colour channels, in levels
-_BLURRED = 0.2
-_STRANGE = 1.6
+_BLURRED = 0.26  # the rated faces have a `sharpness` of 0.34 to 0.89
+_STRANGE = 1.9  # the features' root mean square, which is about 1 among the rated faces
 
 
 def face_notes(
@@ -30,7 +29,7 @@ def face_notes(
         "cut off by the photo's edge": hidden > 0.05,
     }
     notes = [note for note, applies in checks.items() if applies]
-    if not notes and strangeness(features) > _STRANGE:
+    if not notes and np.sqrt(np.mean(features**2)) > _STRANGE:
         notes.append("unlike the rated faces")
     if abs(face.roll) > _TILTED:
         notes.append(f"rotated or tilted by {abs(face.roll):.0f}° (rated upright)")

@@ -18,9 +18,9 @@ from facevalue.traits.weights import REPOSITORY, REVISION, load_weights
 
 # Saved models name the features that they were fitted on. Whatever changes the features (the
 # alignment, the tokens, the graph) needs a new number here, and a way to open the older models.
-IDENTITY = f"{REPOSITORY}@{REVISION[:12]}/0"
-FEATURES = 5376
-RANGES = PARAMETERS / "backbone.npz"
+IDENTITY = f"{REPOSITORY}@{REVISION[:12]}/1"
+FEATURES = 7 * 768  # two regions in each of three blocks, and the tower's own output
+LAYERS, STEADYING = PARAMETERS / "backbone.npz", PARAMETERS / "steadying.npz"
 
 Precision = Literal["int8", "fp32"]
 
@@ -35,8 +35,20 @@ class Backbone:
         self._session = session
 
     def __call__(self, aligned: np.ndarray) -> np.ndarray:
-        """From one aligned face [224, 224, 3] to its features."""
-        return self._session.run(["features"], {"pixels": np.ascontiguousarray(aligned)})[0]
+        """From one aligned face [224, 224, 3] to its features, ready for ridge as they are."""
+        return steady(self.pooled(aligned))
+
+    def pooled(self, aligned: np.ndarray) -> np.ndarray:
+        return self._session.run(None, {"pixels": np.ascontiguousarray(aligned)})[0]
+
+
+def steady(pooled: np.ndarray) -> np.ndarray:
+    """Standardise, and damp the directions in which cropping, mirroring and wear move a face."""
+    fitted = _load_arrays(STEADYING)
+    standard, nuisance = (pooled - fitted["mean"]) / fitted["scale"], fitted["directions"]
+    # einsum, unlike BLAS, gives the same bits on any number of threads.
+    along = np.einsum("...f,df->...d", standard, nuisance) * fitted["damping"]
+    return standard - np.einsum("...d,df->...f", along, nuisance)
 
 
 def load_backbone(precision: Precision | None = None) -> Backbone:
@@ -78,7 +90,7 @@ def _session(precision: Precision, *gpu: tuple[str, dict[str, str]]) -> Any:
 
 def _graph_file(precision: Precision) -> Path:
     """The graph, built from the pretrained weights on first use."""
-    version = f"{IDENTITY.rpartition('/')[2]}-{sha256_of(RANGES)[:12]}"
+    version = f"{IDENTITY.rpartition('/')[2]}-{sha256_of(LAYERS)[:12]}"
     path = cache_folder() / "backbone" / REVISION / f"{precision}-{version}.onnx"
     if path.exists():
         return path
@@ -87,10 +99,13 @@ def _graph_file(precision: Precision) -> Path:
         if not path.exists():
             from facevalue.traits.graph import build_graph
 
-            ranges = None
-            if precision == "int8":
-                arrays = load_archive(RANGES, "set of backbone ranges").arrays
-                ranges = {name: array.astype(np.float32) for name, array in arrays.items()}
+            graph = build_graph(load_weights(), _load_arrays(LAYERS), int8=precision == "int8")
             with atomic(path) as draft:
-                draft.write_bytes(build_graph(load_weights(), ranges).SerializeToString())
+                draft.write_bytes(graph.SerializeToString())
     return path
+
+
+@functools.cache
+def _load_arrays(path: Path) -> dict[str, np.ndarray]:
+    arrays = load_archive(path, "part of the backbone").arrays
+    return {name: a.astype(np.float32) if a.dtype.kind == "f" else a for name, a in arrays.items()}

@@ -32,7 +32,7 @@ def trait_similarity(
     if metric == "faces":
         vectors = _along(chosen)
     elif metric == "weights":
-        vectors = chosen.weights * reference_features().std(axis=0)[:, None]
+        vectors = chosen.weights
     else:
         raise UsageError(f"the metric is 'faces' or 'weights', not {metric!r}")
     unit = vectors / np.linalg.norm(vectors, axis=0)
@@ -60,6 +60,8 @@ def residualise(
         traits=(name or f"{own.traits[0]}-residual",),
         weights=weights,
         intercept=own.predict(reference_features()).mean(axis=0) - centre @ weights,
+        ends=np.zeros((2, 1)),
+        limits=np.array([[-np.inf], [np.inf]]),
         mean=own.mean,
         sd=own.sd * left,
         error=np.sqrt(own.error**2 + rest.error**2 @ shared**2),  # were the errors independent

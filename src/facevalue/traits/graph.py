@@ -25,20 +25,22 @@ _SMOOTHING = 0.7  # how much of the inputs' range moves into the weights (Xiao e
 _RUNTIME = "com.microsoft"
 
 
-def build_graph(weights: Arrays, ranges: Arrays | None, *, probe: bool = False) -> onnx.ModelProto:
-    """From `pixels` [224, 224, 3] to `features`. With the layers' input `ranges` it is int8.
+def build_graph(
+    weights: Arrays, measured: Arrays, *, int8: bool, probe: bool = False
+) -> onnx.ModelProto:
+    """From `pixels` [224, 224, 3] to `pooled`: the tokens' means and the tower's own output.
 
-    With `probe`, the fp32 graph also gives each layer's input, from which ranges are measured.
+    `measured` describes each large layer's input on faces: its mean and reach, and which neurons
+    matter. With `probe`, the fp32 graph also gives those inputs, so that they can be measured.
     """
-    tower = _Tower(weights, ranges, probe)
-    tokens, parts = tower.embed("pixels"), []
+    tower = _Tower(weights, measured, int8, probe)
+    tokens, states = tower.embed("pixels"), []
     for block in range(BLOCKS):
         tokens = tower.block(tokens, block)
         if block in TAPS:
-            parts.append(tower.op("MatMul", POOLING, tower.norm(tokens, _IDENTITY)))
-    parts.append(tower.attention_pool(tokens))
-    flat = [tower.reshape(part, -1) for part in parts]
-    tower.output(tower.op("Concat", *flat, axis=0), "features")
+            states.append(tower.op("MatMul", POOLING, tower.norm(tokens, _IDENTITY)))
+    flat = [tower.reshape(part, -1) for part in (*states, tower.attention_pool(tokens))]
+    tower.output(tower.op("Concat", *flat, axis=0), "pooled")
 
     pixels = helper.make_tensor_value_info("pixels", onnx.TensorProto.UINT8, [SIZE, SIZE, 3])
     graph = helper.make_graph(tower.nodes, "backbone", [pixels], tower.outputs, tower.constants)
@@ -52,8 +54,8 @@ _IDENTITY = (np.ones(WIDTH), np.zeros(WIDTH))
 class _Tower:
     """Collects nodes. Methods take and give the names of tensors; tokens are [1, tokens, 768]."""
 
-    def __init__(self, weights: Arrays, ranges: Arrays | None, probe: bool) -> None:
-        self.weights, self.ranges, self.probe = weights, ranges, probe
+    def __init__(self, weights: Arrays, measured: Arrays, int8: bool, probe: bool) -> None:
+        self.weights, self.measured, self.int8, self.probe = weights, measured, int8, probe
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self.outputs: list[onnx.ValueInfoProto] = []
@@ -78,10 +80,13 @@ class _Tower:
         mixed = self.linear(mixed, self.layer(at + "self_attn.out_proj"), f"{number}.out")
         tokens = self.op("Add", tokens, mixed)
 
-        norm = self.layer(at + "layer_norm2")
-        hidden = self.gelu(self.linear(tokens, self.layer(at + "mlp.fc1"), f"{number}.fc1", norm))
-        change = self.linear(hidden, self.layer(at + "mlp.fc2"), f"{number}.fc2")
-        return self.op("Add", tokens, change)
+        up, down = self.layer(at + "mlp.fc1"), self.layer(at + "mlp.fc2")
+        if (kept := self.measured.get(f"{number}.neurons")) is not None:
+            # Most late neurons answer to things that are not faces, and rest at a constant.
+            resting = self.measured[f"{number}.resting"]
+            up, down = (up[0][kept], up[1][kept]), (down[0][:, kept], down[1] + down[0] @ resting)
+        hidden = self.gelu(self.linear(tokens, up, f"{number}.fc1", self.layer(at + "layer_norm2")))
+        return self.op("Add", tokens, self.linear(hidden, down, f"{number}.fc2"))
 
     def attention_pool(self, tokens: str) -> str:
         """The tower's own output. Its one query is fixed, so it folds into the keys' weights."""
@@ -102,14 +107,14 @@ class _Tower:
 
     def linear(self, x: str, layer: Layer, name: str, norm: Layer | None = None) -> str:
         """One of a block's four large products, after a layer norm if one is given."""
-        if self.ranges is None:
+        if not self.int8:
             x = self.norm(x, norm) if norm else x
             if self.probe:
                 self.output(x, name)
             return self.dense(x, layer)
 
         weight, bias = layer
-        mean, reach = self.ranges[f"{name}.mean"], self.ranges[f"{name}.reach"]
+        mean, reach = self.measured[f"{name}.mean"], self.measured[f"{name}.reach"]
         reach = np.maximum(reach, np.median(reach))
         smooth = reach**_SMOOTHING / np.abs(weight).max(axis=0).clip(1e-5) ** (1 - _SMOOTHING)
         step = np.abs(weight * smooth).max(axis=1) / _LARGEST_WEIGHT
@@ -126,7 +131,7 @@ class _Tower:
             integers = rounded.T.astype(np.int8)
             return self.op("DynamicQuantizeMatMul", x, integers, step, *rest, domain=_RUNTIME)
 
-        if (peaks := self.ranges.get(f"{name}.registers")) is None:
+        if (peaks := self.measured.get(f"{name}.registers")) is None:
             return product(x, "", bias)
         # All tokens share one 8-bit scale, so the registers are turned down to the others' range.
         gain = np.ones((len(KEPT), 1))

@@ -18,16 +18,20 @@ from facevalue.traits.names import match_trait
 SHIPPED = PARAMETERS / "traits.npz"
 _KIND = "trait model"
 _EXTRA = "extra."
-_ARRAYS = ("weights", "intercept", "mean", "sd", "error")
+# Each array's shape before its last axis, which is the traits.
+_ARRAYS: dict[str, tuple[int, ...]] = {"weights": (FEATURES,), "ends": (2,), "limits": (2,)}
+_ARRAYS |= dict.fromkeys(("intercept", "mean", "sd", "error"), ())
 
 
 @dataclass(frozen=True, eq=False)
 class TraitModel:
-    """Linear heads. `mean`, `sd` and `error` hold a number per trait, on its rating scale."""
+    """A ridge head per trait. `mean`, `sd` and `error` hold a number per trait, on its rating scale."""
 
     traits: tuple[str, ...]
     weights: np.ndarray  # [features, traits]
     intercept: np.ndarray
+    ends: np.ndarray  # [2, traits]: where a head levels off; both 0 for a straight head
+    limits: np.ndarray  # [2, traits]: the rating scale's own ends; infinite where unknown
     mean: np.ndarray  # of the rated faces
     sd: np.ndarray
     error: np.ndarray  # root mean square, on faces left out of the fit
@@ -36,7 +40,8 @@ class TraitModel:
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """From features [..., features] to ratings [..., traits]."""
-        return np.asarray(features, float) @ self.weights + self.intercept
+        straight = np.asarray(features, float) @ self.weights + self.intercept
+        return level_off(straight, self.ends).clip(*self.limits)
 
     @property
     def decimals(self) -> list[int]:
@@ -71,6 +76,22 @@ class TraitModel:
         )
 
 
+def level_off(straight: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """A logistic curve between the `ends`, of slope 1 midway; no change where they are equal."""
+    return _bend(np.tanh, straight, ends)
+
+
+def straighten(ratings: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """The inverse of `level_off`."""
+    return _bend(np.arctanh, ratings, ends)
+
+
+def _bend(curve: np.ufunc, values: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    middle, half = ends.mean(axis=0), (ends[1] - ends[0]) / 2
+    bent = middle + half * curve((values - middle) / np.where(half > 0, half, np.inf))
+    return np.where(half > 0, bent, values)
+
+
 ModelLike = TraitModel | StrPath | None
 
 
@@ -97,8 +118,8 @@ def _read(path: Path) -> TraitModel:
                 f"{IDENTITY}; upgrade facevalue, or fit the model again"
             )
         for name, array in arrays.items():
-            shape = (FEATURES, len(traits)) if name == "weights" else (len(traits),)
-            if array.shape != shape or not np.isfinite(array).all():
+            sound = ~np.isnan(array) if name == "limits" else np.isfinite(array)
+            if array.shape != (*_ARRAYS[name], len(traits)) or not sound.all():
                 raise ValueError(f"its {name} do not suit its traits")
         extra = {
             name.removeprefix(_EXTRA): array

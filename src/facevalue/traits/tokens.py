@@ -1,6 +1,6 @@
 """Which of an aligned face's 14 × 14 patches the backbone reads, and how they are pooled.
 
-Alignment puts the head in the same place every time, so most of the background can be left out.
+Alignment puts the head in the same place every time, so much of the background can be left out.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ _inward = np.minimum(_column, GRID - 1 - _column)
 # them it falls apart; and as they do not describe the image, they stay out of the pooling.
 _REGISTERS = [(0, 1), (0, 13), (2, 0), (2, 13), (3, 13), (10, 13), (11, 13)]
 _register = np.isin(np.arange(GRID * GRID), [row * GRID + column for row, column in _REGISTERS])
-_head = ((_row - 7.2) / 6.3) ** 2 + ((_column - 6.5) / 4.9) ** 2 < 1
+_head = ((_row - 7.2) / 7.4) ** 2 + ((_column - 6.5) / 5.8) ** 2 < 1
 _sample = (_row % 2 == 0) & (_inward % 2 == 0)
 _face = (_row >= 4) & (_row < 12) & (_inward >= 4)
 
