@@ -53,6 +53,7 @@ def means_of(path, **options):
         ("rater,group,X1,X2\n1,trusty,1,2\n2,dominant,6,7\n", "--trait-column 'group'"),
         ("file,face,rating\na.jpg,1,3\nb.jpg,1,4\n", "face, file could each"),
         ("rater,7,8\nX001,1,2\nX002,3,x\n", "column 3: 'x'"),
+        ("f,f,f,sex\n20,30,25,age\n1,2,3,X001\n", "names the stimulus"),
         ("image,rating,repeat\na,1,maybe\nb,2,no\n", "should mark repeats"),
         ("1.jpg,5\n2.jpg,6\n3.jpg,4\n", "header"),
         ("image,rating\n", "no ratings were found"),

@@ -77,7 +77,8 @@ def read_wide(sheet: Sheet, rater: str | None, reading: Reading, notes: Notes) -
     ):
         rater = first
     columns = _stimulus_columns(sheet, [c for c in sheet.columns if c not in (rater, trait)])
-    if len(columns) < 2 or not (rater or reading.get("layout") or all(map(_has_id, columns))):
+    numbered = all(_has_id(first_copy(column, columns)) for column in columns)
+    if len(columns) < 2 or not (rater or reading.get("layout") or numbered):
         raise _no_stimulus_column(sheet)
     if left := [c for c in sheet.columns if c not in {*columns, rater, trait} and key(c)]:
         notes.say(f"Columns taken to be about the rater: {listed(left)}.")
@@ -198,11 +199,13 @@ def _stimulus_columns(sheet: Sheet, columns: list[str]) -> list[str]:
     if len(images) > 1:
         return images
     columns = [c for c in columns if key(c) and not is_a(words.ABOUT_RATER, c)]
-    ids = [column for column in columns if _has_id(column)]
+    ids = [column for column in columns if _has_id(names[column])]
     plain = [
         column
         for column in columns
-        if not (_has_id(column) or is_a(words.BOOKKEEPING, column) or is_a(words.SUMMARY, column))
+        if not (
+            _has_id(names[column]) or is_a(words.BOOKKEEPING, column) or is_a(words.SUMMARY, column)
+        )
         and is_numeric(sheet, column)
     ]
     if len(ids) < 2 or len(plain) > 2 * len(ids):

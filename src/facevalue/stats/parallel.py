@@ -9,15 +9,17 @@ from threadpoolctl import threadpool_limits
 from facevalue import threads
 
 _Item, _Result = TypeVar("_Item"), TypeVar("_Result")
-_WORTH_IT = range(200, 2001)  # rows: with fewer there is no work to share, with more no memory
+_SMALL = 200  # rows: a smaller fit spends its time in Python, which threads cannot share
+_LARGE = 2000  # a larger one keeps every core busy, and needs the memory
 
 
 def each_fit(
     fit: Callable[[_Item], _Result], items: Iterable[_Item], rows: int
 ) -> Iterator[_Result]:
     """`map`, for fits on about so many rows."""
-    if rows not in _WORTH_IT:
+    if rows > _LARGE:
         yield from map(fit, items)
         return
-    with threadpool_limits(1), ThreadPoolExecutor(min(threads.count(), 8)) as pool:
+    workers = 1 if rows < _SMALL else min(threads.count(), 8)
+    with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
         yield from pool.map(fit, items)
