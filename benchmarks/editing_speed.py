@@ -5,13 +5,11 @@ them enlarged to 48 megapixels.
 """
 
 import statistics
-import time
-from collections.abc import Callable
 from functools import partial
 
 import torch
+from baseline import load_network, seconds
 from editing_strength import TRAITS
-from transformers import SiglipVisionModel
 
 import facevalue
 from facevalue import omi
@@ -21,15 +19,9 @@ from facevalue.photos.opencv import cv2
 from facevalue.photos.read import read_photo
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def fp32_pass() -> float:
     """Seconds for the backbone as published: in PyTorch, with no quantisation."""
-    backbone = SiglipVisionModel.from_pretrained("google/siglip2-base-patch16-224").eval()
+    backbone = load_network()
     with torch.inference_mode():
         forward = partial(backbone, torch.zeros(1, 3, 224, 224))
         return statistics.median(seconds(forward) for _ in range(15))

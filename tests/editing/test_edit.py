@@ -80,7 +80,8 @@ def test_a_gain_has_no_limit(faces):
 
 def test_a_users_model_brings_its_own_trait_and_scale(faces, tmp_path):
     shipped = load_model().select(["weight"])
-    arrays = {name: getattr(shipped, name) / 20 for name in ("weights", "intercept", "mean", "sd")}
+    scaled = ("weights", "intercept", "ends", "limits", "mean", "sd")
+    arrays = {name: getattr(shipped, name) / 20 for name in scaled}
     replace(shipped, traits=("build/size",), **arrays).save(tmp_path / "lab.npz")
     made = facevalue.edit(
         faces[0], tmp_path / "out", shift={"build/size": 0.5}, model=tmp_path / "lab.npz"

@@ -111,8 +111,12 @@ def _guards() -> tuple[np.ndarray, np.ndarray]:
 
 def _scores(model: TraitModel) -> np.ndarray:
     """The traits of the faces that the basis was fitted to, in SD, [faces, traits]."""
-    scores = reference_features() @ model.weights.astype(np.float32) + model.intercept
-    return (scores[load_basis().stimuli - 1] - model.mean) / model.sd
+    return (model.predict(_reference()) - model.mean) / model.sd
+
+
+@functools.cache
+def _reference() -> np.ndarray:
+    return reference_features()[load_basis().stimuli - 1].astype(float)
 
 
 @functools.cache
