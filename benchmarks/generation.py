@@ -24,7 +24,7 @@ import facevalue
 from facevalue import omi
 
 TRAITS = ("trustworthy", "dominant", "attractive", "age", "gender", "weight", "outgoing")
-SEED = 2022
+SEED = 2014
 
 
 def identity(sheets: str | None = None) -> None:

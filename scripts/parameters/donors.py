@@ -51,6 +51,9 @@ ODD_MOUTHS = {  # caught in speech, or with broken teeth
     *(334, 338, 465, 503, 513, 521, 546, 579, 593, 654, 663, 695, 697, 722),
     *(725, 754, 765, 788, 800, 841, 858, 901, 908, 911, 952, 962),
 }
+ODD_HOSTS = {  # a blotch, or something shapeless on or beside the head
+    *(87, 100, 101, 183, 198, 275, 400, 549, 555, 563, 614, 637, 654, 673, 798, 949, 953, 977),
+}
 _WITHHELD = {"eyes": HARD_LIGHT | FRINGES, "nose": HARD_LIGHT, "mouth": HARD_LIGHT | ODD_MOUTHS}
 
 MAX_YAW = 20  # degrees; beyond it the far cheek is too foreshortened to graft onto
@@ -103,6 +106,7 @@ def save(faces: dict[int, Face], textures: dict[int, np.ndarray]) -> None:
     arrays = {
         "stimuli": np.array(stimuli, np.int16),
         "fringe": np.isin(stimuli, list(FRINGES)),
+        "hosts": ~np.isin(stimuli, list(ODD_HOSTS)),
         "gives": np.array([~np.isin(stimuli, list(_WITHHELD[part])) for part in PARTS]),
         "mean_shape": shapes.mean(axis=0).astype(np.float32),
         "shape_scores": scores.astype(np.float16),

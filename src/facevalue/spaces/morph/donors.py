@@ -24,6 +24,7 @@ class Donors:
     stimuli: np.ndarray  # [n]: OMI's numbers
     landmarks: np.ndarray  # [n, 478, 3]
     fringe: np.ndarray  # [n] bool: hair lies on the brows
+    hosts: np.ndarray  # [n] bool: its hair and background are fit for a new face
     gives: np.ndarray  # [part, n] bool: the part is fit to go into another face
     # [part, 2, n, d], as is and mirrored. Parts whose looks lie close can be swapped unnoticed:
     # they agree in pose, light, expression, skin and facial hair.
@@ -46,7 +47,8 @@ def load_donors() -> Donors:
     shapes = arrays["shape_scores"].astype(float) @ arrays["shape_components"].astype(float)
     landmarks = arrays["mean_shape"] + shapes.reshape(len(shapes), -1, 3)
     looks, rarity = (arrays[name].astype(np.float32) for name in ("looks", "rarity"))
-    return Donors(arrays["stimuli"], landmarks, arrays["fringe"], arrays["gives"], looks, rarity)
+    fringe, hosts, gives = (arrays[name] for name in ("fringe", "hosts", "gives"))
+    return Donors(arrays["stimuli"], landmarks, fringe, hosts, gives, looks, rarity)
 
 
 def mirror_image(picture: Picture) -> Picture:

@@ -16,7 +16,7 @@ from facevalue.photos.opencv import cv2
 from facevalue.spaces.morph import mesh
 from facevalue.spaces.morph.atlas import ramp
 from facevalue.spaces.morph.pose import find_pose
-from facevalue.spaces.morph.warp import dense_map, interpolate, resample
+from facevalue.spaces.morph.warp import interpolate, resample
 from facevalue.spaces.protocol import Picture
 
 PARTS = ("eyes", "nose", "mouth")
@@ -27,6 +27,7 @@ _OUTLINE_SHARE = 0.6  # how far the host's outline gives way to the donors'
 _STRAY = 0.22  # a difference in log brightness that skin does not show, but stray hair does
 # How much of the skin's overall change reaches teeth and eyeballs.
 _WHITES_TINT, _WHITES_BRIGHTNESS = 0.8, 0.5
+_MOST_TINT = 0.06  # a larger difference in tint is one of skin, not of light
 _LIPS = 0.7  # how far the lips take on the colour of the host's
 _BLACK = 6  # added before the logarithm, which would blow up the noise in shadows
 _LOG = np.log(np.arange(256, dtype=np.float32) + _BLACK)
@@ -50,8 +51,7 @@ def graft(host: Picture, donors: Sequence[Picture], *, fringe: bool = False) -> 
     """
     shape = _mixed_shape(host.face, [donor.face for donor in donors], fringe)
     points = mesh.surround(shape, host.face.landmarks)
-    lookup = dense_map(mesh.surround(host.face.landmarks), points, host.pixels.shape)
-    pixels = resample(host.pixels, lookup, cv2.BORDER_REFLECT)
+    pixels = _reshaped(host, points, host.pixels.shape)
 
     corner = (shape[:, :2].min(axis=0) // _COARSE).clip(0).astype(int) * _COARSE
     end = (shape[:, :2].max(axis=0) // _COARSE).astype(int) * _COARSE
@@ -62,8 +62,7 @@ def graft(host: Picture, donors: Sequence[Picture], *, fringe: bool = False) -> 
 
     result = base.copy()
     for donor, mask in zip(donors, zones.parts, strict=True):
-        lookup = dense_map(mesh.surround(donor.face.landmarks), points - corner, window.shape)
-        part = cv2.LUT(resample(donor.pixels, lookup), _LOG)
+        part = cv2.LUT(_reshaped(donor, points - corner, window.shape), _LOG)
         difference = coarse_base - _shrink(part)
         light, stray = _relight(difference, zones.skin, len(pixels))
         light = _spare_features(light, difference, zones)
@@ -113,6 +112,16 @@ def _mixed_shape(host: Face, donors: Sequence[Face], fringe: bool) -> np.ndarray
     return ffhq_frame(host).to_photo(ffhq_frame(Face(shape)).from_photo(shape))
 
 
+def _reshaped(picture: Picture, points: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """A smooth warp. On a turned head's far side the triangles fold, and would leave notches."""
+    height, width = shape[:2]
+    moves = mesh.surround(picture.face.landmarks) - points
+    flow = interpolate(moves, points / _COARSE, (height // _COARSE, width // _COARSE))
+    lookup = _enlarge(cv2.GaussianBlur(flow, (0, 0), 2))
+    lookup += np.indices((height, width), np.float32)[::-1].transpose(1, 2, 0)
+    return resample(picture.pixels, lookup, cv2.BORDER_REFLECT)
+
+
 def _zones(
     shape: np.ndarray, points: np.ndarray, corner: np.ndarray, size: tuple[int, ...], fringe: bool
 ) -> _Zones:
@@ -149,7 +158,8 @@ def _spare_features(light: np.ndarray, difference: np.ndarray, zones: _Zones) ->
     """With the change of the skin around them, lips could glow, and teeth and eyes turn green."""
     lips = np.average(difference, axis=(0, 1), weights=zones.lips)
     skin = np.average(light, axis=(0, 1), weights=zones.skin)
-    whites = _WHITES_TINT * (skin - skin.mean()) + _WHITES_BRIGHTNESS * skin.mean()
+    tint = (_WHITES_TINT * (skin - skin.mean())).clip(-_MOST_TINT, _MOST_TINT)
+    whites = tint + _WHITES_BRIGHTNESS * skin.mean()
     light = light + _LIPS * zones.lips[..., None] * (lips - light)
     return light + zones.whites[..., None] * (whites - light)
 

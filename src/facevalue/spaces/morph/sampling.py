@@ -46,7 +46,7 @@ def choose_donors(draw: Draw) -> tuple[list[int], list[bool]]:
     low, high = np.reshape(list(draw.ranges.values()), (-1, 2)).T
     outside = np.maximum(-in_sd(draw.ranges, low), in_sd(draw.ranges, high)).clip(0).sum(axis=1)
     off_level = np.linalg.norm(in_sd(draw.near, list(draw.near.values())), axis=1)
-    host = _host(draw, outside, off_level, in_sd(draw.held))
+    host = _host(draw, np.where(donors.hosts, outside, np.inf), off_level, in_sd(draw.held))
 
     chance = np.random.default_rng([draw.seed, draw.number + 1])
     rows, mirrored = [host], [False]
