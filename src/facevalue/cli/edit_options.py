@@ -57,6 +57,3 @@ def parse_amounts(
             )
         amounts[trait] = numbers
     return amounts
-
-
-_amounts = parse_amounts
