@@ -20,9 +20,6 @@ if __name__ == "__main__":
             (listed := Path(folder, "list.txt")).write_text("\n".join(map(str, photos)))
             words = ["rate", "--list", listed, "-o", Path(folder, "ratings.csv")]
             start = time.perf_counter()
-            usage = os.wait4(subprocess.Popen([sys.executable, "-m", "facevalue", *words]).pid, 0)[
-                2
-            ]
-            print(
-                f"{count} photos: {usage.ru_maxrss / 1024:.0f} MB, {time.perf_counter() - start:.0f} s"
-            )
+            child = subprocess.Popen([sys.executable, "-m", "facevalue", *words])
+            peak = os.wait4(child.pid, 0)[2].ru_maxrss / 1024  # Linux counts in kB
+            print(f"{count} photos: {peak:.0f} MB, {time.perf_counter() - start:.0f} s")

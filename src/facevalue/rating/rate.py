@@ -51,8 +51,8 @@ def rate(
     """Predict how people would rate each face in `photos`: one row per face.
 
     A file with no face or no image keeps a row, with its `status` and no numbers. `traits` names
-    the columns, or is `"all"`; by default the guesses at ethnicity, sexuality, religion and politics
-    are left out. The table's `attrs["error"]` holds each trait's expected error.
+    the columns, or is `"all"`; by default the guesses at ethnicity, sexuality, religion and
+    politics are left out. The table's `attrs["error"]` holds each trait's expected error.
     """
     with stream_ratings(
         photos, output, traits=traits, model=model, plot=plot, workers=workers, scheduler=scheduler

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from facevalue.stats.parallel import each_fit
 from facevalue.stats.ridge import fit_ridge
 from facevalue.traits.model import TraitModel, level_off, straighten
 
@@ -62,10 +63,13 @@ def out_of_fold(
     folds, predicted = np.asarray(folds), np.full(ratings.shape, np.nan)
     if len(features) < features.shape[1]:  # the same geometry in fewer columns, for quicker fits
         features = np.linalg.qr(np.asarray(features, float).T, mode="r").T
-    for fold in np.unique(folds):
+
+    def fill(fold: Any) -> None:
         train = folds != fold
         rated = ratings[train].count().to_numpy() > 1
         labels = None if groups is None else np.asarray(groups)[train]
         heads = fit_heads(features[train], ratings.loc[train, rated], groups=labels)
         predicted[np.ix_(~train, rated)] = heads.predict(features[~train])
+
+    list(each_fit(fill, np.unique(folds), len(features)))
     return pd.DataFrame(predicted, ratings.index, ratings.columns)

@@ -25,7 +25,7 @@ _ARRAYS |= dict.fromkeys(("intercept", "mean", "sd", "error"), ())
 
 @dataclass(frozen=True, eq=False)
 class TraitModel:
-    """A ridge head per trait. `mean`, `sd` and `error` hold a number per trait, on its rating scale."""
+    """A ridge head per trait. `mean`, `sd` and `error` are on each trait's rating scale."""
 
     traits: tuple[str, ...]
     weights: np.ndarray  # [features, traits]
