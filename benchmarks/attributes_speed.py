@@ -6,18 +6,15 @@ no faces.
 FACEVALUE_DATA=... python benchmarks/attributes_speed.py
 """
 
+import functools
 import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import torch
-from PIL import Image
-from transformers import SiglipImageProcessor, SiglipVisionModel
+from baseline import load_pipeline, seconds
 
 import facevalue
 from facevalue import omi
@@ -25,48 +22,19 @@ from facevalue.attributes.reference import reference_attributes
 from facevalue.stats.network import cross_validate
 from facevalue.traits.factors import factor_scores
 
-BACKBONE = "google/siglip2-base-patch16-224"
-REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
 
-
-def seconds(work: Callable[[], object], times: int = 1) -> float:
-    """The least of some runs."""
-    spans = []
-    for _ in range(times):
-        start = time.perf_counter()
-        work()
-        spans.append(time.perf_counter() - start)
-    return min(spans)
-
-
-def baseline() -> Callable[[list[Path]], None]:
-    processor = SiglipImageProcessor.from_pretrained(BACKBONE, revision=REVISION)
-    network = SiglipVisionModel.from_pretrained(BACKBONE, revision=REVISION).eval()
-
-    @torch.inference_mode()
-    def run(paths: list[Path]) -> None:
-        for start in range(0, len(paths), 8):
-            images = [Image.open(path).convert("RGB") for path in paths[start : start + 8]]
-            network(**processor(images, return_tensors="pt"))
-
-    return run
-
-
-def main(folder: Path) -> None:
-    london = sorted((Path(os.environ["FACEVALUE_DATA"]) / "london" / "smiling").glob("*.jpg"))
-    theirs, one = baseline(), london[0]
-    theirs(london[:2])
-    facevalue.measure(london[:4])
-    for name, paths in {
-        "OMI, 1024 px": omi.images(range(1, 49)),
-        "London, 1350 px": london,
-    }.items():
-        slow, fast = (
-            seconds(lambda f=f, p=paths: f(p)) / len(paths) for f in (theirs, facevalue.measure)
-        )
+def against_baseline(london: list[Path]) -> None:
+    """The best of three rounds each, taken in turns, since a busy core slows PyTorch most."""
+    both = load_pipeline(), facevalue.measure
+    for name, paths in {"OMI, 1024 px": omi.images(range(1, 17)), "London": london[:16]}.items():
+        rounds = [[seconds(functools.partial(run, paths)) for run in both] for _ in range(3)]
+        slow, fast = np.min(rounds, axis=0) / len(paths)
         each = f"measure {fast * 1e3:.0f} ms a face, baseline {slow * 1e3:.0f} ms"
         print(f"{name}: {each}, {slow / fast:.1f}x")
 
+
+def commands(london: list[Path], folder: Path) -> None:
+    one = london[0]
     stimuli, attributes = reference_attributes()
     scaled = facevalue.load_attribute_model().ranges.scale(attributes)
     scores = np.asarray(factor_scores(omi.means()).loc[stimuli])
@@ -90,5 +58,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    smiling = sorted((Path(os.environ["FACEVALUE_DATA"]) / "london" / "smiling").glob("*.jpg"))
+    against_baseline(smiling)
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        commands(smiling, Path(scratch))

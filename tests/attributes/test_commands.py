@@ -115,7 +115,7 @@ def test_bad_files_keep_their_rows_and_stop_nothing(cli, photo, example_points):
 
 def test_points_on_smiling_london_faces_follow_the_lips(data):
     """The delineator has seen no open mouth, so teeth must lie between the lips by geometry."""
-    paths = [data / "london" / "smiling" / f"{person}_08.jpg" for person in ("004", "009")]
+    paths = [data / "london" / "smiling" / f"{person}_08.jpg" for person in ("004", "007")]
     for path, points in zip(paths, facevalue.delineate(paths)["points"], strict=True):
         pixels = np.asarray(Image.open(path)).astype(float)
 

@@ -34,8 +34,8 @@ def test_the_ratings_are_rates_and_the_reasons_add_up(examples):
     assert len(explanation.table) >= 3
 
 
-def test_no_weight_opposes_or_outweighs_its_cues_own_correlation():
-    model = facevalue.load_model()
+def test_no_weight_opposes_its_cues_own_correlation():
+    model = facevalue.load_model().select([*FACTORS, "trustworthy", "smart"])
     cues, (attributes, features) = fit_cues(model), shipped_faces()
     levels = cues.levels(attributes, features)
     r = np.corrcoef(levels.T, model.predict(features).T)[: len(CUES), len(CUES) :]

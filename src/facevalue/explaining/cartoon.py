@@ -12,7 +12,7 @@ from PIL import Image
 
 from facevalue.attributes.canvas import to_svg
 from facevalue.attributes.cascade import hair_of
-from facevalue.attributes.drawing.look import Look, look_of
+from facevalue.attributes.drawing.look import Look, look_of, ramp
 from facevalue.attributes.drawing.portrait import painted, portrait
 from facevalue.attributes.model import TILT, AttributeModel, fit_model, load_attribute_model
 from facevalue.attributes.names import KEYS
@@ -23,13 +23,14 @@ from facevalue.photos import write
 from facevalue.photos.collect import PhotoLike, Source, one_source
 from facevalue.photos.provenance import Provenance
 from facevalue.traits.model import ModelLike, load_model
-from facevalue.traits.names import match_trait
+from facevalue.traits.names import FACTORS, match_trait
 
 SUFFIXES = (".svg", *write.IMAGE_SUFFIXES, *write.ANIMATION_SUFFIXES)
 MOST_SHIFT = 5.0  # SD
 _MOST_CARTOONS, _MOST_PIXELS, _SIZES = 121, 10**8, range(64, 4097)
 _SVG_SIDE = 1000
 _FRAMES, _FPS = 30, 20
+_YOUTH = FACTORS.index("youthful-attractiveness")
 _SKIN = [KEYS.index(f"skin_{channel}") for channel in ("hue", "saturation", "value")]
 
 
@@ -89,7 +90,8 @@ def cartoon(
     def look(step: np.ndarray) -> Look:
         change = attribute_model.change(dict(zip(levels, step, strict=True)))
         change[_SKIN] = 0
-        return look_of(start + change, hair)
+        youth = load_attribute_model().predict([start, start + change])[:, _YOUTH]
+        return look_of(start + change, hair, aged=ramp(youth[0] - youth[1], 0.1, 1.5))
 
     recipe = {"shift": {trait: each.tolist() for trait, each in levels.items()}}
     named = {} if source is None else {"source": Path(source.name).name}

@@ -53,14 +53,14 @@ def _lock(look: Look, side: int) -> tuple[np.ndarray, np.ndarray]:
         hairline = p[[136, 135, 134]] + [(0.02, 0.03), (0.005, 0.02), (0.015, 0)]
         over = crown[1::-1]
 
-    # Short hair ends in a sideburn. Long hair covers the ear and runs on to the tip of its fall.
     top, _, lobe = p[t.EAR_ROOTS[side]]
-    sideburn = top + np.array([(0.028, 0), (0.02, 0.08), (0, 0.12), (0, 0.125)]) * inwards
-    tucked = np.vstack([fall[0], top + np.array([(-0.05, -0.04), (-0.012, 0.03)]) * inwards])
-    hanging = np.array([top, lobe, 0.4 * lobe + 0.6 * fall[-1], fall[-1]])
-    hanging[:, 0] += inwards[0] * np.array([0.02, 0.005, -0.07, 0])
-    short, covered = np.array([sideburn, [*tucked, sideburn[-1]]]), look.ears_covered
-    inner, outer = short * (1 - covered) + np.array([hanging, fall]) * covered
+    if long:  # over the ear, and on to the tip of its fall
+        inner, outer = np.array([top, lobe, 0.4 * lobe + 0.6 * fall[-1], fall[-1]]), fall
+        inner[:, 0] += inwards[0] * np.array([0.02, 0.005, -0.07, 0])
+    else:  # round the ear, to a sideburn
+        inner = top + np.array([(0.028, 0), (0.02, 0.08), (0, 0.125)]) * inwards
+        tucked = top + np.array([(-0.05, -0.04), (-0.012, 0.03)]) * inwards
+        outer = np.vstack([fall[0], tucked, inner[-1]])
 
     parting, root = 0.6 * p[137] + 0.4 * p[138] - (0, 0.01), 0.55 * crown[1] + 0.45 * crown[2]
     return np.vstack([parting, hairline, inner]), np.vstack([root, over, outer])

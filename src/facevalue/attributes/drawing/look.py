@@ -24,14 +24,11 @@ class Look:
     hair: np.ndarray
     glasses: bool
     # How much there is of each, from 0 to 1.
-    hair_length: float
+    hair_length: float  # 0 leaves the ears free; hair that covers them starts at 0.5
     beard: float
     stubble: float
     smile: float
-
-    @property
-    def ears_covered(self) -> float:
-        return ramp(self.hair_length, 0.25, 0.42)
+    lines: float  # of age
 
     @property
     def shade(self) -> np.ndarray:
@@ -47,8 +44,11 @@ class Look:
         return mix(self.brow * 0.5, "#1d1414", 0.6)
 
 
-def look_of(attributes: np.ndarray, hair: np.ndarray | None = None) -> Look:
-    """The look of a face with these attributes, and this hair or else what they suggest."""
+def look_of(attributes: np.ndarray, hair: np.ndarray | None = None, aged: float = 0) -> Look:
+    """The look of a face with these attributes, and this hair or else what they suggest.
+
+    The attributes hold no wrinkles, so `aged`, from 0 to 1, adds lines and grey hair.
+    """
     decoded = load_cascade().decode(attributes)
     *hair_colour, hair_length = (decoded.hair if hair is None else hair).clip(0, 1)
 
@@ -74,13 +74,14 @@ def look_of(attributes: np.ndarray, hair: np.ndarray | None = None) -> Look:
         brow=mix(brow_paint, 0.8 * hair_paint, 0.4),
         lip=_paint(lip, 0.98, 1.17),
         iris=_paint(iris, 1.7, 1.7),
-        hair=hair_paint,
-        hair_length=ramp(hair_length, 0.27, 0.55),
+        hair=mix(hair_paint, "#a9a6a2", 0.75 * aged),
+        hair_length=0 if hair_length < 0.36 else 0.5 + 0.5 * ramp(hair_length, 0.36, 0.56),
         # A face between faces has a share of each; the average one is drawn with none.
         glasses=bool(glasses > 0.5),
         beard=ramp(beard, 0.45, 0.9),
         stubble=ramp(stubble + beard, 0.22, 0.9),
         smile=ramp(attributes[KEYS.index("mouth_width")], 0.42, 0.62),
+        lines=aged,
     )
 
 

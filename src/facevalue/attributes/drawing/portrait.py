@@ -7,7 +7,17 @@ import math
 import numpy as np
 
 from facevalue.attributes import template as t
-from facevalue.attributes.canvas import Mark, between, curve, line, mix, oval, paint, transformed
+from facevalue.attributes.canvas import (
+    Mark,
+    between,
+    curve,
+    line,
+    mix,
+    oval,
+    paint,
+    stroke,
+    transformed,
+)
 from facevalue.attributes.drawing import features, hair
 from facevalue.attributes.drawing.look import Look
 
@@ -20,8 +30,9 @@ def portrait(look: Look, size: int) -> list[Mark]:
     """The marks of a square picture `size` wide."""
     face = curve(look.points[t.HEAD], closed=True)
     head = [
-        *(mark for side in (0, 1) for mark in _ear(look, side) if look.ears_covered < 0.7),
+        *(mark for side in (0, 1) for mark in _ear(look, side) if not look.hair_length),
         *_skin(look, face),
+        *_lines_of_age(look),
         *hair.on_face(look, face),
         *features.nose(look),
         *features.mouth(look),
@@ -100,6 +111,27 @@ def _ear(look: Look, side: int) -> list[Mark]:
         Mark(outline, mix(look.skin, look.shade, 0.3)),
         Mark(oval(middle + (0, 0.02), 0.06, 0.09), look.shade * 0.9, blur=0.012, within=outline),
         line(fold, (0, 0.014, 0.012, 0), look.ink, opacity=0.45, within=outline),
+    ]
+
+
+def _lines_of_age(look: Look) -> list[Mark]:
+    p = look.points
+    brows = p[[72, 74, 79, 81]]
+    lines = [brows + up * (p[139] - brows.mean(axis=0)) for up in (0.22, 0.38, 0.54)]
+    for side, outwards in enumerate(((-1, 1), (1, 1))):
+        corner, lips = p[t.UPPER_LIDS[side][0]], p[t.UPPER_LIP_TOP[-side]]
+        for fan in (-0.02, 0.015, 0.05):
+            lines.append(corner + np.linspace((0.04, fan / 2), (0.12, 1.4 * fan), 3) * outwards)
+        lines.append(p[t.LOWER_LIDS[side]] + np.outer((0.05, 0.08, 0.085, 0.07, 0.03), (0, 1)))
+        lines.append(lips + np.array([(0.015, 0.01), (0.04, 0.09), (0.04, 0.19)]) * outwards)
+        lines.append(p[[t.NOSE_WINGS[side][0], *t.SMILE_LINES[side]]])
+    return [
+        mark
+        for each in lines
+        for mark in (
+            stroke(each, (0, 0.026, 0), look.shade, opacity=0.55 * look.lines, blur=0.008),
+            stroke(each, (0, 0.007, 0), look.ink, opacity=0.5 * look.lines),
+        )
     ]
 
 

@@ -53,7 +53,7 @@ def _linear(found: Findings) -> Section:
     rated, predicted = (
         2 * (each - low) / span - 1 for each in (found.scores, found.linear.predicted)
     )
-    numbers = rated.join(predicted, lsuffix=" rated", rsuffix=" predicted").reset_index()
+    numbers = rated.add_suffix(" rated").join(predicted.add_suffix(" predicted")).reset_index()
     return Section(
         "The linear model",
         [
