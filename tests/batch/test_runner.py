@@ -4,6 +4,7 @@ import threading
 import time
 
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from facevalue.batch import raise_if_stopped, run_batch
 from facevalue.errors import FacevalueError, UsageError
@@ -26,6 +27,13 @@ def test_results_keep_the_order_of_the_items():
 
     assert run(task, range(30)) == list(range(0, 60, 2))
     assert run(task, []) == []
+
+
+def test_a_task_has_one_blas_thread_as_it_would_on_a_worker():
+    def task(_):
+        return ThreadpoolController().select(user_api="blas").info()
+
+    assert {library["num_threads"] for library in run(task, [0])[0]} == {1}
 
 
 def test_an_exception_spoils_only_its_own_item():

@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from threadpoolctl import threadpool_limits
+
 from facevalue.errors import FacevalueError
 
 Task = Callable[[Any], Any]
@@ -54,6 +56,13 @@ def attempt(task: Task, items: Sequence[Any], stop: threading.Event) -> list[Any
     finally:
         _stop.reset(token)
     return outcomes
+
+
+def one_blas_thread() -> threadpool_limits:
+    """Hold NumPy's matrix routines to one thread, since their rounding depends on how many."""
+    import numpy  # noqa: F401 (only a library that is loaded can be limited)
+
+    return threadpool_limits(1, user_api="blas")
 
 
 def raise_if_stopped() -> None:

@@ -17,7 +17,7 @@ from distributed import Client, Future, KilledWorker, Worker, WorkerPlugin, get_
 from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
-from facevalue.batch.attempt import Failure, Pool, Task, attempt
+from facevalue.batch.attempt import Failure, Pool, Task, attempt, one_blas_thread
 from facevalue.errors import FacevalueError
 
 log = logging.getLogger(__name__)
@@ -57,9 +57,11 @@ class _Job(WorkerPlugin):
 
     def setup(self, worker: Worker) -> None:
         self.stop = threading.Event()
+        self._limits = one_blas_thread()
 
     def teardown(self, worker: Worker) -> None:
         self.stop.set()
+        self._limits.restore_original_limits()
 
     @functools.cached_property
     def task(self) -> Task:

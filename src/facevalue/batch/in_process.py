@@ -4,20 +4,18 @@ import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from facevalue import threads
-from facevalue.batch.attempt import Pool, Task, attempt
+from facevalue.batch.attempt import Pool, Task, attempt, one_blas_thread
 
 
 @contextmanager
 def thread_pool(task: Task, total: int | None) -> Iterator[Pool]:
     pool = _Threads(task, 1 if total == 1 else threads.count())
-    try:
+    with one_blas_thread(), closing(pool):
         yield pool
-    finally:
-        pool.close()
 
 
 class _Threads:

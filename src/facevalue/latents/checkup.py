@@ -140,9 +140,11 @@ def _movement(
     for row, seed in enumerate(seeds):
         for gain in (-1, 0, 1):
             pixels = space.draw(space.latent(seed) + gain * step)
-            for face in find_faces(pixels)[:1]:
-                scores[row, gain + 1] = model.predict(face_features(pixels, face))[0]
-            tiles.append((pixels, f"{gain:+d} SD: perceived {trait} {scores[row, gain + 1]:.0f}"))
+            rating = "no face"
+            if faces := find_faces(pixels):
+                scores[row, gain + 1] = model.predict(face_features(pixels, faces[0]))[0]
+                rating = f"{scores[row, gain + 1]:.0f}"
+            tiles.append((pixels, f"perceived {trait} {gain:+d} SD: {rating}"))
     shift = float((scores[:, 2] - scores[:, 0]).mean() / model.sd[0])
     text = f"moves its perceived rating by {shift:+.2f} SD, of a nominal 2"
     if np.isnan(shift):

@@ -36,7 +36,11 @@ class Inverter:
     def first_pass(self, pixels: np.ndarray) -> np.ndarray:
         """A quick, rough w [width] for an aligned image of the generator's size."""
         summary = self._summarise(to_images(pixels, self._generator.device))
-        return self._regression.predict(summary)[0]
+        average = self._generator.w_avg.cpu().numpy()
+        offset = self._regression.predict(summary)[0] - average
+        # On a photo unlike any sample, a regression can land far outside W.
+        furthest = 3 * float(self._generator.spread.norm())
+        return average + offset * furthest / max(float(np.linalg.norm(offset)), furthest)
 
     def descend(self, pixels: np.ndarray, start: np.ndarray, steps: int) -> Iterator[np.ndarray]:
         """The latent in W+ [num_ws, width] after each step."""

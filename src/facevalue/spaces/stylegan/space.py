@@ -126,10 +126,13 @@ class StyleSpace:
             with suppress(FacevalueError):  # absent or damaged
                 return read_latents(path)
             start = self.inverter.first_pass(aligned)
-            latent = np.tile(start, (generator.num_ws, 1)).astype(np.float32)
+            first = last = np.tile(start, (generator.num_ws, 1)).astype(np.float32)
             descent = self.inverter.descend(aligned, start, steps)
-            for latent in progress_bar(descent, label="Inverting", total=steps):  # noqa: B007
+            for latent in progress_bar(descent, label="Inverting", total=steps):
                 raise_if_stopped()
+                last = latent
+            # A descent of very few steps can end further away than it began.
+            latent = max(last, first, key=lambda w: inversion.psnr(aligned, self.draw(w)))
             save_array(path, latent)
             return latent
 
