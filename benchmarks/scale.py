@@ -23,27 +23,27 @@ from facevalue.batch.connect import local_cluster
 from facevalue.photos.collect import PhotoList, collect
 from facevalue.tables import write_rows
 
-PHOTOS = 200
+PHOTOS, ROUNDS = 60, 4
 ENTRIES = 1_000_000
 
 
 def speed():
-    """Start-up, in which each worker loads the models, is timed apart from the work."""
-    photos, rates, tables = omi.images(range(1, PHOTOS + 1)), {}, {}
-    for workers in (1, 2):
-        start = time.perf_counter()
-        with local_cluster(workers) as client:
-            cluster = {"scheduler": client}
-            facevalue.rate(photos[:8], **cluster)
-            ready = time.perf_counter()
-            tables[workers] = facevalue.rate(photos, **cluster)
-            rates[workers] = PHOTOS / (time.perf_counter() - ready)
-        print(f"{workers}: {rates[workers]:.1f} photos/s, after {ready - start:.1f} s of start-up")
-    print(f"two workers: {rates[2] / rates[1]:.2f}x one; same table: {tables[1].equals(tables[2])}")
+    """The two take turns, and each one's best round counts: other programs only ever slow one."""
+    photos, rates, tables = omi.images(range(1, PHOTOS + 1)), {1: [], 2: []}, {}
+    with local_cluster(1) as one, local_cluster(2) as two:
+        clients = {1: one, 2: two}
+        for client in clients.values():
+            facevalue.rate(photos[:8], scheduler=client)  # each worker loads the models
+        for workers, client in ROUNDS * list(clients.items()):
+            start = time.perf_counter()
+            tables[workers] = facevalue.rate(photos, scheduler=client)
+            rates[workers].append(round(PHOTOS / (time.perf_counter() - start), 1))
+    print(f"photos a second with one worker: {rates[1]}; with two: {rates[2]}")
+    print(f"{max(rates[2]) / max(rates[1]):.2f}x; same table: {tables[1].equals(tables[2])}")
 
 
 def death():
-    photos = omi.images(range(1, 61))
+    photos = omi.images(range(1, PHOTOS + 1))
     wanted = facevalue.rate(photos)
 
     def kill():

@@ -44,7 +44,7 @@ def photo_latents(
     """
     sources = list(sources)
     space = None if checkpoint is None else load_space(checkpoint)
-    network = space and space.generator.identity
+    network = space.generator.identity if space else None
     if latents is not None:
         values = _given(latents, sources)
         if space and values.shape[1] != space.generator.width:

@@ -71,7 +71,7 @@ def check(
     found = read and choose_face(read, face)
     if output is not None:
         check_suffix(output)
-        refuse_overwrite(output, [checkpoint, read and read.path])
+        refuse_overwrite(output, [checkpoint, read.path if read else None])
     space = load_space(checkpoint, steps=invert_steps, features=invert_with)
 
     findings, tiles, seeds = _samples(space)
@@ -161,7 +161,7 @@ def _inversion(
     first, last = (psnr(pixels, each) for each in drawn)
     captions = (what, f"first pass: {first:.1f} dB", f"inverted: {last:.1f} dB")
     text = f"{last:.1f} dB, from {first:.1f} after the first pass"
-    finding = Finding(f"inversion of {what}", last, enough and last >= enough, text)
+    finding = Finding(f"inversion of {what}", last, last >= enough if enough else None, text)
     return finding, list(zip([pixels, *drawn], captions, strict=True))
 
 

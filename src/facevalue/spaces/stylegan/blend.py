@@ -36,7 +36,8 @@ def _flow(after: np.ndarray, before: np.ndarray) -> np.ndarray:
     grey = [cv2.cvtColor(_resize(each, _FLOW_SIZE), cv2.COLOR_RGB2GRAY) for each in (after, before)]
     matcher = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
     matcher.setFinestScale(0)
-    flow = cv2.GaussianBlur(matcher.calc(*grey, None), (0, 0), 1.5)
+    still = np.zeros((_FLOW_SIZE, _FLOW_SIZE, 2), np.float32)
+    flow = cv2.GaussianBlur(matcher.calc(grey[0], grey[1], still), (0, 0), 1.5)
     return _resize(flow, len(after)) * (len(after) / _FLOW_SIZE)
 
 

@@ -105,7 +105,7 @@ def _checked(tensors: Tensors, clamp: float | None) -> Weights:
         checked[name] = np.array(tensors[name], np.float32, order="C")
         if not np.isfinite(checked[name]).all():
             raise Refused(f"is damaged: {name} holds values that are not numbers")
-        digest.update(checked[name])
+        digest.update(checked[name].data)
     return Weights(checked, resolution, clamp, digest.hexdigest()[:16])
 
 
