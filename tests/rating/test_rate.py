@@ -83,6 +83,7 @@ def test_copies_are_rated_like_the_original(examples):
     ("change", "note"),
     [
         (lambda image: image.convert("L"), "greyscale"),
+        (lambda image: image.point(lambda level: level // 4), "underexposed"),
         (lambda image: image.reduce(10), "small face"),
         (lambda image: image.filter(ImageFilter.GaussianBlur(10)), "blurred"),
         (lambda image: image.rotate(90), "rotated"),

@@ -8,6 +8,7 @@ from facevalue.photos.opencv import cv2
 _SMALL = 100  # pixels from forehead to chin
 _TILTED, _TURNED, _BOWED = 35, 35, 35  # degrees; 99% of the rated faces stay within 30
 _GREY = 2.0  # mean spread of the colour channels, in levels
+_DARK = 80  # the brightest level in the whole frame, so that dark skin does not count
 _BLURRED = 0.26  # the rated faces have a `sharpness` of 0.34 to 0.89
 _STRANGE = 1.9  # the features' root mean square, which is about 1 among the rated faces
 
@@ -26,6 +27,7 @@ def face_notes(
         f"in profile or turned away ({abs(face.yaw):.0f}°)": abs(face.yaw) > _TURNED,
         "seen from above or below": abs(face.pitch) > _BOWED,
         "greyscale": np.ptp(inner, axis=2).mean() < _GREY,
+        "underexposed": aligned.max() < _DARK,
         "cut off by the photo's edge": hidden > 0.05,
     }
     notes = [note for note, applies in checks.items() if applies]
