@@ -40,8 +40,8 @@ def one_draw(faces, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=5)
-    parser.add_argument("--faces", type=int, nargs="+", default=[30, 60, 120])
+    parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--faces", type=int, nargs="+", default=[60])
     options = parser.parse_args()
     for faces in options.faces:
         draws = [one_draw(faces, 100 + draw) for draw in range(options.draws)]

@@ -96,7 +96,7 @@ def _findings(found: dict[str, Any], name: str) -> list[str]:
 
     def last_step(curve: str) -> str:
         (fewer, before), (more, after) = list(curves[curve].items())[-2:]
-        return f"{after - before:+.3f} from {fewer} to {more}"
+        return f"{before:.3f} at {fewer}, {after:.3f} at {more}"
 
     dimensions = curves["dimensions"]
     return [

@@ -76,6 +76,7 @@ def _agreement(summary: RatingsSummary) -> list[Block]:
     names: Mapping[str, str] = {
         "faces": "faces",
         "raters": "raters",
+        "excluded": "excluded",
         "ratings_per_face": "median ratings per face",
         "fewest_ratings": "fewest",
         "alpha": "Cronbach’s α",
