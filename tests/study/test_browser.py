@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 from serving import PHONE, Server
 from study_support import configure, small_study
@@ -88,17 +87,17 @@ def test_the_whole_study_by_mouse_and_keyboard(tmp_path, open_page):
     assert answers.tolist() == ["<i>faces</i>", 40, "Non-binary", "k"]
 
 
-@pytest.mark.parametrize("size", [(390, 664), (320, 520), (740, 340)])
-def test_touch_on_a_phone_without_scrolling(tmp_path, open_page, size):
+def test_touch_on_a_phone_without_scrolling(tmp_path, open_page):
     folder = configure(small_study(tmp_path, 1, raters=1), repeats=0, examples=0)
     with Server("study", "serve", folder) as server:
-        viewport = dict(zip(("width", "height"), size, strict=True))
-        page = open_page(server.url, **PHONE | {"viewport": viewport})
+        page = open_page(server.url, **PHONE)
         consent(page)
         click(page, "Start")
         trial(page, 0)
-        for part in (".frame img", ".slider", ".answer .button"):
-            expect(page.locator(part)).to_be_in_viewport(ratio=1)
+        for width, height in ((740, 340), (320, 520), (390, 664)):
+            page.set_viewport_size({"width": width, "height": height})
+            for part in (".frame img", ".slider", ".answer .button"):
+                expect(page.locator(part)).to_be_in_viewport(ratio=1)
         track = page.locator(".track").bounding_box()
         page.touchscreen.tap(track["x"] + 0.25 * track["width"], track["y"])
         page.get_by_role("button", name="Next").tap()

@@ -137,7 +137,9 @@ def test_a_known_trait_is_recovered_from_new_to_fit(tmp_path, data, cli):
     assert set(summary.raters.query("excluded")["rater"]) == set(negative.index)
     assert summary.traits.loc["jovial", "fewest_ratings"] == 12
 
-    assert cli("fit", *photos, "--ratings", export, "-o", tmp_path / "jovial.npz").exit_code == 0
+    # Leaning on the shipped traits would bring in what they know of the faces held out here.
+    fitted = cli("fit", *photos, "--ratings", export, "--no-lean", "-o", tmp_path / "jovial.npz")
+    assert fitted.exit_code == 0
     unseen = range(61, 81)
     predicted = facevalue.rate(omi.images(unseen), model=tmp_path / "jovial.npz")
     largest = predicted.sort_values("width").groupby("file", sort=False)["jovial"].last()
