@@ -8,7 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from facevalue import threads
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _SMALL = 200  # rows: a smaller fit spends its time in Python, which threads cannot share
 _LARGE = 2000  # a larger one keeps every core busy, and needs the memory
 
