@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from facevalue.attributes.tem import corrected_face
+from facevalue.batch.attempt import one_blas_thread
 from facevalue.editing.calibration import Outcome, Subject
 from facevalue.editing.manifest import model_name, recipe
 from facevalue.editing.request import Amounts, Hold, Level, parse_request
@@ -62,7 +63,8 @@ class Editor:
             read, found = Photo(read.name, align_face(read.pixels, found)), Face(landmarks)
         space = load_space(checkpoint, steps=invert_steps, features=invert_with)
         self.model_name = model_name(model, space.name)
-        self._subject = Subject(space, space.encode(read, found), self.model)
+        with one_blas_thread():
+            self._subject = Subject(space, space.encode(read, found), self.model)
         self._mask = mask
         options = {"face": face, "align": align, "mask": mask}
         self._recipe = {"source": Path(read.name).name, "model": self.model_name} | {
@@ -101,7 +103,8 @@ class Editor:
         return self.glide(map(self.reach, levels), size)
 
     def reach(self, level: Level) -> Edit:
-        outcome = self._subject.reach(level)
+        with one_blas_thread():  # the search would turn a change of rounding into another face
+            outcome = self._subject.reach(level)
         provenance = self._provenance(recipe(outcome))
         return Edit(as_image(self._masked(outcome.picture.pixels), provenance), provenance, outcome)
 

@@ -27,8 +27,9 @@ _FLOOR = 0.03  # the weight of the least alike face, which keeps a rare kind of 
 # what goes with the trait. So only a trait that goes with a smile, or with stubble, gets any.
 _ANY_CHANGE = {"shape": 1, "colour": 1, "detail": 1, "tone": 0.02, "hair": 0.1}
 _MORE_OF_THE_SAME = {"shape": 4, "colour": 2, "detail": 4, "tone": 8, "hair": 4}
-_MORE_OF_THE_SAME |= {"ageing": 4, "stubble": 6}
+_MORE_OF_THE_SAME |= {"ageing": 1.5, "stubble": 6}
 _MORE_SMILE = 2
+_MORE_LINES = 2.2  # wrinkles and grey hair age a face at little cost to its likeness
 _FAINT = 0.2  # SD per unit of strain: a trait that answers less is not made up in full
 _GUARD = 15  # a guarded change of 1 in log colour counts as this many SD
 
@@ -45,7 +46,7 @@ def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarr
         trait = traits[column]
         # What goes with a trait in other faces must give no child wrinkles, and no woman a beard.
         bearded = grown * (masculine if "gender" in traits and trait != "gender" else 1)
-        slope[BLOCKS["ageing"]] *= grown
+        slope[BLOCKS["ageing"]] *= grown * _MORE_LINES
         slope[BLOCKS["stubble"]] *= bearded
         keeps_skin = "skin-color" in traits and trait != "skin-color"
         effects = np.column_stack([response, (1 - bearded) * shadow, keeps_skin * skin])

@@ -8,7 +8,8 @@ from facevalue.spaces.morph.basis import BLOCKS, SMILE, load_basis
 
 # The largest change of each block, in its own unit, along a pattern that is usual among faces.
 LIMITS = {"shape": 0.009, "colour": 0.15, "detail": 0.65, "tone": 0.9, "hair": 1.4}
-LIMITS |= {"ageing": 3.5, "stubble": 0.9}
+LIMITS |= {"ageing": 6.5, "stubble": 0.9}
+_DETAIL_SLACK = 2  # detail levels off as it is drawn, so it need not stop the rest
 _CARICATURE = 3
 _SMILE_LIMIT = 300  # a smile stops by itself, so this only ends a search along nothing else
 
@@ -19,6 +20,7 @@ def strain(step: np.ndarray, own_shape: np.ndarray) -> float:
     `own_shape` is the face's shape code: what already stands out has less room to stand out more.
     """
     shares = {name: step[block] @ _stiffness(name) @ step[block] for name, block in BLOCKS.items()}
+    shares["detail"] /= _DETAIL_SLACK**2
     outwards = own_shape @ _stiffness("shape") @ step[BLOCKS["shape"]]
     shares["shape"] += _CARICATURE * max(outwards, 0)
     return float(np.linalg.norm([*shares.values(), (step[SMILE] / _SMILE_LIMIT) ** 2]) ** 0.5)

@@ -1,5 +1,6 @@
 """Changing a head's colours and fine detail, before it is reshaped."""
 
+import functools
 import math
 
 import numpy as np
@@ -16,10 +17,10 @@ from facevalue.spaces.morph.atlas import (
 )
 from facevalue.spaces.morph.basis import BLOCKS, load_basis
 from facevalue.spaces.morph.expression import Expression
-from facevalue.spaces.morph.head import Head
+from facevalue.spaces.morph.head import GRID, Head
 from facevalue.spaces.morph.skin import Surface
 
-_GREYING = np.array([0.5, 0.7, 0.9])  # of the hair's log colour, at the most
+_GREYING = 0.95  # the most that greying adds to the hair's log lightness
 
 
 class Painter:
@@ -30,7 +31,10 @@ class Painter:
         skin, hair = head.skin_and_hair
         # Most of the light of a pixel far brighter than the hair comes from behind it.
         brighter = lightness(head.colours) - head.hair_tone.mean()
-        self.masks = cv2.merge([skin, hair**2 * np.exp(-1.5 * (brighter - 0.4).clip(0))])
+        hair = hair**2 * np.exp(-1.5 * (brighter - 0.4).clip(0))
+        # Lightening stays back from the hair's edge, where it would draw a bright line.
+        self.inner_hair = hair * ramp(blur(head.skin_and_hair[1], 0.016 * GRID), 0.5, 0.97)
+        self.masks = cv2.merge([skin, hair, self.inner_hair])
 
         channels = cv2.split(blur(head.colours, 1))
         self.to_white = math.log(260 + BLACK) - np.maximum.reduce(channels)
@@ -53,6 +57,8 @@ class Painter:
         head, expression = self.head, before.weights_to(after)
         change = head.wrap(self._colour(expression, step)) * self.paintable[..., None]
         change += cv2.transform(self.masks, self._tones(step))
+        if greying := float(ramp(step[BLOCKS["ageing"]][0], 0.8, 5.5)):
+            change += greying * self._grey_hair
         change = _soften(change, self.to_white)
         gain = cv2.resize(np.exp(change.clip(-3, 3)), head.box.size)
         gain[head.face_box.slices] *= self.surface.gain(before, after, step)
@@ -71,11 +77,19 @@ class Painter:
         return tint + light[..., None] + light.clip(0)[..., None] * self.to_usual_hue
 
     def _tones(self, step: np.ndarray) -> np.ndarray:
-        """The change of the skin's and of the hair's log colour, [3, 2]."""
+        """The change of log colour in each of `masks`, [3, 3]."""
         skin = _recolour(self.head.skin_tone, step[BLOCKS["tone"]], palest=0.5)
-        greying = ramp(step[BLOCKS["ageing"]], 0.5, 3.5) * _GREYING
-        hair = _recolour(self.head.hair_tone, step[BLOCKS["hair"]] + greying, palest=1)
-        return np.column_stack([skin, hair])
+        hair = _recolour(self.head.hair_tone, step[BLOCKS["hair"]], palest=1)
+        lightening = float(ramp(hair.mean(), 0, 0.5))
+        return np.column_stack([skin, (1 - 0.7 * lightening) * hair, 0.7 * lightening * hair])
+
+    @functools.cached_property
+    def _grey_hair(self) -> np.ndarray:
+        """The change on the grid that leaves the hair no hue, and about as light as the skin."""
+        colours = blur(self.head.colours, 1)
+        grey = lightness(colours)
+        lift = (max(float(self.head.skin_tone.mean()), 4.9) - blur(grey, 3)).clip(0.1, _GREYING)
+        return ((lift + grey)[..., None] - colours) * self.inner_hair[..., None]
 
 
 def in_own_tints(pixels: np.ndarray, original: np.ndarray) -> np.ndarray:

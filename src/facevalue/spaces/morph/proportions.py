@@ -9,14 +9,11 @@ from facevalue.spaces.morph.mesh import EYES, LIPS, LOWER_LIP, UPPER_LIP, mean_s
 
 Edges = tuple[list[int], list[int]]  # an upper and a lower row of landmarks, from corner to corner
 
-_PINCH = 0.04  # the share of its width that a mouth at rest may lose
-# Eyes and lips grow in proportion to their own height. Each is its edges, the upper edge's share
-# of a correction, and the most that its log height may change.
-_FEATURES = (
-    *(((eye[:9], [eye[0], *eye[:7:-1]]), 0.6, 0.25) for eye in EYES),
-    ((LIPS[:11], UPPER_LIP), 1, 0.4),
-    ((LOWER_LIP, [LIPS[0], *LIPS[:9:-1]]), 0, 0.35),
-)
+_AT_REST = 40  # the smile of a neutral face
+_PINCH = 0.012  # the share of its width that a mouth at rest may lose
+_POUT = 0.12  # the most that the log height of lips at rest may grow
+_THINNEST = -0.38  # and shrink
+_LIDS = (-0.25, 0.25)  # the same for an eye
 
 
 def keep_proportions(
@@ -24,11 +21,29 @@ def keep_proportions(
 ) -> np.ndarray:
     """A change of shape [478, 3], fitted to this shape and its change of expression."""
     change = _part_lips(shape, _spare_mouth(change, before, after), before, after)
-    for edges, upper_share, most in _FEATURES:
-        growth = _gaps(change, edges).sum() / _gaps(mean_shape(), edges).sum()
-        wanted = _gaps(shape, edges) * np.exp(most * np.tanh(growth / most))
-        change = _set_gaps(shape, change, edges, wanted, reach=0.05, upper_share=upper_share)
-    return change
+    for eye in EYES:
+        change = _in_proportion(shape, change, (eye[:9], [eye[0], *eye[:7:-1]]), _LIDS, 0.6)
+    bounds = _THINNEST, _POUT + 0.008 * _smile_lost(before, after)
+    change = _in_proportion(shape, change, (LIPS[:11], UPPER_LIP), bounds, 1)
+    return _in_proportion(shape, change, (LOWER_LIP, [LIPS[0], *LIPS[:9:-1]]), bounds, 0)
+
+
+def _in_proportion(
+    shape: np.ndarray,
+    change: np.ndarray,
+    edges: Edges,
+    bounds: tuple[float, float],
+    upper_share: float,
+) -> np.ndarray:
+    """The change, with an eye or a lip grown in proportion to its own height, within log bounds."""
+    growth = _gaps(change, edges).sum() / _gaps(mean_shape(), edges).sum()
+    most = bounds[int(growth > 0)]
+    wanted = _gaps(shape, edges) * np.exp(most * np.tanh(growth / most))
+    return _set_gaps(shape, change, edges, wanted, reach=0.05, upper_share=upper_share)
+
+
+def _smile_lost(before: Expression, after: Expression) -> float:
+    return max(before.smile - max(after.smile, _AT_REST), 0)
 
 
 def _spare_mouth(change: np.ndarray, before: Expression, after: Expression) -> np.ndarray:
@@ -37,7 +52,7 @@ def _spare_mouth(change: np.ndarray, before: Expression, after: Expression) -> n
     narrowing = -np.diff(change[MOUTH_CORNERS, 0])[0] / (right - left)
     if narrowing <= 0:
         return change
-    allowed = _PINCH + 0.005 * max(before.smile - max(after.smile, 35), 0)
+    allowed = _PINCH + 0.005 * _smile_lost(before, after)
     x, y = (mean_shape()[:, :2] - mean_shape()[LIPS, :2].mean(axis=0)).T
     nearness = ramp(np.hypot(x / 0.12, y / 0.07), 2.2, 1)
     excess = narrowing - allowed * np.tanh(narrowing / allowed)

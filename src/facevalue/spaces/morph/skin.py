@@ -44,7 +44,7 @@ class Surface:
 
         (ageing,), (stubble,) = step[BLOCKS["ageing"]], step[BLOCKS["stubble"]]
         if ageing > 0:
-            change += float(1.2 * np.tanh(0.45 * ageing)) * self._wrinkles
+            change += float(1.9 * np.tanh(0.27 * ageing)) * self._wrinkles
         if after.smile > before.smile:
             change += float(_fold_depth(after) - _fold_depth(before)) * self._folds
         smoothing = zone.lined * np.tanh(0.5 * max(-ageing, 0))
@@ -73,7 +73,10 @@ class Surface:
 
     @functools.cached_property
     def _wrinkles(self) -> np.ndarray:
-        return self._lay_lines(load_textures()["wrinkles"])
+        lines = load_textures()["wrinkles"]
+        # Faces agree least on the forehead's lines, so their mean is faintest there.
+        depth = np.interp(np.linspace(0, 1, len(lines)), (0.34, 0.39), (2.2, 0.9))
+        return self._lay_lines(lines * depth[:, None].astype(np.float32))
 
     @functools.cached_property
     def _folds(self) -> np.ndarray:
