@@ -113,9 +113,9 @@ def test_bad_files_keep_their_rows_and_stop_nothing(cli, photo, example_points):
     assert cli("measure", photo.with_stem("far")).exit_code == 1
 
 
-def test_points_on_smiling_london_faces_follow_the_lips(data):
+def test_points_on_smiling_faces_follow_the_lips(examples):
     """The delineator has seen no open mouth, so teeth must lie between the lips by geometry."""
-    paths = [data / "london" / "smiling" / f"{person}_08.jpg" for person in ("004", "007")]
+    paths = [examples[0], examples[2]]
     for path, points in zip(paths, facevalue.delineate(paths)["points"], strict=True):
         pixels = np.asarray(Image.open(path)).astype(float)
 
