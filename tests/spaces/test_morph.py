@@ -102,7 +102,7 @@ def test_holding_skin_colour_takes_it_out_of_a_direction(portrait):
 def test_expression_moves_one_way_and_stays_within_what_faces_do(start, gap, by, more):
     before = Expression(start, gap)
     after, further = before.moved(by), before.moved(by + more)
-    assert min(start, 20) - 2 <= after.smile <= further.smile + 1e-9 <= max(start, 86) + 2.1
+    assert min(start, 21) - 2 <= after.smile <= further.smile + 1e-9 <= max(start, 86) + 2.1
     assert 0 <= after.gap <= further.gap + 1e-9 <= max(1.3 * gap, 0.065)
 
 

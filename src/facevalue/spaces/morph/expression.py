@@ -14,7 +14,7 @@ from facevalue.spaces.morph.pose import Pose
 GAP_UNIT = 0.04  # frames by which expression's last pattern parts the lips
 OWN_TEETH = 0.014  # frames between the lips, from which a photo shows teeth enough to keep
 
-_STERNEST, _BROADEST = 27, 86
+_STERNEST, _BROADEST = 21, 86
 _USUAL_GAP = ((50, 56, 65, 75, 85), (0, 0.013, 0.028, 0.04, 0.048))  # at each smile, in frames
 _STRETCH = 1.3  # how much taller a photo's own teeth may be drawn
 
