@@ -60,7 +60,9 @@ def main() -> None:
         return rows
 
     with ThreadPoolExecutor(2) as pool:
-        edits = pd.DataFrame([r for rows in pool.map(edit_face, photos[-options.faces :]) for r in rows])
+        edits = pd.DataFrame(
+            [r for rows in pool.map(edit_face, photos[-options.faces :]) for r in rows]
+        )
     apart = identities(edits["picture"]) - identities(edits["original"])
     edits["identity"] = np.linalg.norm(apart, axis=1)
 
@@ -68,7 +70,10 @@ def main() -> None:
         roomy = group[group["room"]]
         figures = {"edits": len(group), "with room": len(roomy), "reached": roomy["reached"].mean()}
         figures |= {"SD moved": roomy["moved"].mean(), "held SD": group["held moved"].mean()}
-        return pd.Series(figures | group["identity"].agg(["mean", "max"]).add_prefix("identity ").to_dict())
+        figures["within 0.45"] = (group["identity"] <= 0.45).mean()
+        return pd.Series(
+            figures | group["identity"].agg(["mean", "max"]).add_prefix("identity ").to_dict()
+        )
 
     table = edits.groupby("trait", sort=False).apply(summary, include_groups=False)
     table.loc["all"] = summary(edits)

@@ -28,7 +28,7 @@ def test_a_leaky_curved_face_is_brought_to_its_goal_with_the_holds_corrected(see
     assert any(np.array_equal(gains, look) for look in looks)
     moved, *held = measure(gains)
     assert moved == pytest.approx(shift, abs=TOLERANCE)
-    assert held == pytest.approx([0, 0], abs=0.15)
+    assert held == pytest.approx([0, 0], abs=0.18)
 
 
 def test_directions_that_keep_their_promise_need_one_look():

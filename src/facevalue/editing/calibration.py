@@ -109,7 +109,8 @@ class Subject(Generic[Code]):
 
     def _plan(self, level: Level) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
         """The step that the gains fix; then the other traits, their directions and their goals."""
-        traits = level.moved + level.held
+        # Gender leads if it moves: that tells a space that it may give a woman stubble.
+        traits = tuple(sorted(level.moved, key=lambda trait: trait != "gender")) + level.held
         if traits not in self._directions:
             found = self.space.directions(self.code, self.model, traits, self.features)
             self._directions[traits] = found

@@ -11,7 +11,8 @@ import numpy as np
 
 TOLERANCE = 0.1  # SD: a moved trait that ends further than this from its goal is limited
 
-_AIM_MOVED, _AIM_HELD = 0.06, 0.1  # SD: near enough; the predictor's own noise is about 0.03
+_AIM_MOVED, _AIM_HELD = 0.06, 0.12  # SD: near enough; the predictor's own noise is about 0.03
+_SLACK = 0.07  # SD of a held trait's drift that is left uncorrected
 _WEARY = 1.5  # how much less near will do, once three looks are spent
 _HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait's
 _LOOKS = 7
@@ -50,7 +51,12 @@ def search(
         last = looks[-1]
         if (abs(last.shifts - goal) <= aim * (_WEARY if number > 2 else 1)).all():
             return last.gains
-        gains = _next_gains(last, looks[0].shifts, slopes, goal, weight, strain)
+        # Undoing the last trace of a leak would change the face more than the leak does.
+        ends = [
+            np.where(held, last.shifts.clip(-_SLACK, _SLACK), end)
+            for end in (looks[0].shifts, goal)
+        ]
+        gains = _next_gains(last, slopes, ends[0], ends[1], weight, strain)
         stride = gains - last.gains
         if (abs(slopes @ stride) <= aim / 2).all():
             break  # at the limit, with nothing left to correct
@@ -70,8 +76,8 @@ def search(
 
 def _next_gains(
     last: _Look,
-    start: np.ndarray,
     slopes: np.ndarray,
+    start: np.ndarray,
     goal: np.ndarray,
     weight: np.ndarray,
     strain: Callable[[np.ndarray], float],

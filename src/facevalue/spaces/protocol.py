@@ -62,7 +62,8 @@ class FaceSpace(Protocol[Code]):
     ) -> np.ndarray:
         """Steps [len(traits), d]. Each should add one SD to its trait and nothing to the others.
 
-        So a trait is held by listing it. `features` are the backbone's, of the unchanged face.
+        So a trait is held by listing it, after those that move. `features` are the backbone's, of
+        the unchanged face.
         """
 
     def strain(self, code: Code, step: np.ndarray) -> float:

@@ -31,6 +31,7 @@ _MORE_OF_THE_SAME |= {"ageing": 1.5, "stubble": 6}
 _MORE_SMILE = 0.6
 _MORE_LINES = 2.2  # wrinkles and grey hair age a face at little cost to its likeness
 _FAINT = 0.2  # SD per unit of strain: a trait that answers less is not made up in full
+_FAINT_GENDER = 0.6  # undoing all of a leak into gender would give old men make-up
 _GUARD = 15  # a guarded change of 1 in log colour counts as this many SD
 
 
@@ -45,14 +46,17 @@ def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarr
     for column, slope in enumerate(natural_slopes(model, traits, features)):
         trait = traits[column]
         # What goes with a trait in other faces must give no child wrinkles, and no woman a beard.
-        bearded = grown * (masculine if "gender" in traits and trait != "gender" else 1)
+        bearded = grown * (masculine if "gender" in traits[1:] else 1)
         slope[BLOCKS["ageing"]] *= grown * _MORE_LINES
         slope[BLOCKS["stubble"]] *= bearded
         keeps_skin = "skin-color" in traits and trait != "skin-color"
         effects = np.column_stack([response, (1 - bearded) * shadow, keeps_skin * skin])
         missing = np.eye(effects.shape[1])[column] - slope @ effects
         ways = _freedom(slope) @ effects
-        damped = effects.T @ ways + _FAINT**2 * np.eye(len(missing))
+        faint = np.full(len(missing), _FAINT)
+        if "gender" in traits and trait != "gender":
+            faint[list(traits).index("gender")] = _FAINT_GENDER
+        damped = effects.T @ ways + np.diag(faint**2)
         rows.append(slope + ways @ np.linalg.solve(damped, missing))
     return np.array(rows)
 
@@ -101,11 +105,13 @@ def _freedom(slope: np.ndarray) -> np.ndarray:
 
 @functools.cache
 def _guards() -> tuple[np.ndarray, np.ndarray]:
-    """What a step does to the skin's own colour [LENGTH, 3] and a beard's shadow [LENGTH]."""
+    """What a step does to the skin's own colour [LENGTH, 3] and lip and chin [LENGTH, 2]."""
     basis, zone = load_basis(), zones()
     skin = basis.colour_means(zone.plain * (1 - zone.beard))
-    chin = ramp(abs(np.linspace(-0.5, 0.5, len(zone.beard))), 0.13, 0.08)
-    shadow = (basis.colour_means(zone.plain * zone.beard * chin) - skin).mean(axis=1)
+    down, across = np.indices(zone.beard.shape) / len(zone.beard)
+    middle = zone.plain * zone.beard * ramp(abs(across - 0.5), 0.11, 0.07)
+    parts = (middle * (down < 0.73), middle * (down > 0.78) * (down < 0.92))
+    shadow = np.column_stack([(basis.colour_means(part) - skin).mean(axis=1) for part in parts])
     skin[BLOCKS["tone"]] = np.eye(3)
     return _GUARD * skin, _GUARD * shadow
 

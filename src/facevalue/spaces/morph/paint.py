@@ -46,7 +46,9 @@ class Painter:
 
         self.grey = grey = blur(lightness(head.texture), 1)
         brightest = blur(cv2.dilate(grey, np.ones((17, 17), np.uint8)), 6)
-        self.headroom = (brightest - grey).clip(0) * (0.7 - 0.35 * zone.brows) + 0.03
+        self.headroom = (brightest - grey).clip(0) * (
+            0.7 - 0.35 * zone.brows - 0.5 * zone.lips
+        ) + 0.03
         hues = blur(head.texture, 1) - grey[..., None]
         usual = masked_mean(hues, zone.cheeks)
         self.to_usual_hue = (usual - hues) * ((1 - zone.lips) / (self.headroom + 0.15))[..., None]
