@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from judges import identities, judge, omi_identities
+from judges import _ridge, identities, judge, omi_identities
 from PIL import Image, ImageDraw
 from scipy.spatial.distance import cdist, pdist
 
@@ -24,7 +24,7 @@ import facevalue
 from facevalue import omi
 
 TRAITS = ("trustworthy", "dominant", "attractive", "age", "gender", "weight", "outgoing")
-SEED = 2014
+SEED = 3000
 
 
 def identity(sheets: str | None = None) -> None:
@@ -56,14 +56,26 @@ def levels(*traits: str) -> None:
         donors = {int(number) for number in re.findall(r"\d+", " ".join(both["source"]))}
         judged = judge((np.asarray(image) for each in sets for image in each.images), donors)
         gap = (judged[12:].mean() - judged[:12].mean()) / sd
-        reached = both[f"{trait}_reached"].to_numpy()
+        held = both["held"].iloc[0].split(",")
+        shown = [trait, *held]
+        predicted = (sets[1].manifest[shown].mean() - sets[0].manifest[shown].mean()) / sd
         rows[trait] = {
             "judged apart": gap[trait],
-            "predicted apart": reached[12:].mean() - reached[:12].mean(),
+            "rated faces, judged apart": 2 * _slope_of_judge(trait),
+            "predicted apart": predicted[trait],
             "limited": both["limited"].mean(),
-            "held, judged apart": gap[both["held"].iloc[0].split(",")].abs().mean(),
+            "held, judged apart": gap[held].abs().mean(),
+            "held, predicted apart": predicted[held].abs().mean(),
         }
     print(pd.DataFrame(rows).T.astype(float).round(2).to_string())
+
+
+def _slope_of_judge(trait: str) -> float:
+    """How much of a difference between rated adults the judge sees, each left out of its fit."""
+    means = omi.means()
+    judged = _ridge(frozenset()).left_out[:, means.columns.get_loc(trait)]
+    adult = means["age"] >= 20
+    return np.polyfit(means[trait][adult], judged[adult], 1)[0]
 
 
 def screen() -> None:

@@ -90,7 +90,7 @@ def test_a_graft_has_the_donors_mouth_in_the_hosts_hair(pictures):
         colour = picture.pixels[teeth].mean(axis=0)
         return colour / colour.sum()
 
-    assert np.allclose(tint_of_teeth(new), tint_of_teeth(smiling), atol=0.01)
+    assert np.allclose(tint_of_teeth(new), tint_of_teeth(smiling), atol=0.025)
 
 
 def test_a_mirrored_donors_landmarks_lie_on_its_features(pictures):

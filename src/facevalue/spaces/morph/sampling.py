@@ -15,9 +15,9 @@ from facevalue.traits.reference import reference_features
 _FEWEST_HOSTS = 12
 # In SD, the distances that count alike against a host. An edit can take a face the rest of the way
 # to a level, but it keeps the held traits where the host has them.
-_FROM_LEVEL, _FROM_HELD = 0.3, 0.3
+_FROM_LEVEL, _FROM_HELD = 0.2, 0.3
 # In units of mismatch: the spread of chance, and the cost of each SD off the level or the ranges.
-_CHANCE, _OFF_LEVEL, _OFF_RANGE = 0.2, 0.6, 2.0
+_CHANCE, _OFF_LEVEL, _OFF_RANGE = 0.2, 1.0, 2.0
 # The best few donors get an even chance, or a host would be much the same person in every seed.
 _EQUALS, _EQUAL_WITHIN = {"eyes": 10, "nose": 6, "mouth": 4}, 1.0
 _FAVOUR_RARE = 0.45  # or the most average eyes would turn up in every tenth face
@@ -83,7 +83,7 @@ def _host(draw: Draw, outside: np.ndarray, off_level: np.ndarray, held: np.ndarr
     cost = (off_level[pool] - off_level[pool].min()) / _FROM_LEVEL
     owed = np.zeros(held.shape[1])  # what the hosts so far lack in the held traits, to be made up
     for like in pool[: turn + 1]:
-        unlike = np.linalg.norm(held[pool] - held[like] - owed / 2, axis=1) / _FROM_HELD
+        unlike = np.linalg.norm(held[pool] - held[like] - owed, axis=1) / _FROM_HELD
         taken = (cost + unlike - 0.5 * chance.gumbel(size=len(pool))).argmin()
         owed += held[like] - held[pool[taken]]
         cost[taken] = np.inf
