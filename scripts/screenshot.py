@@ -28,6 +28,6 @@ with Server("app") as server, chromium() as browser:
 
 target = ROOT / "docs" / "images" / "app.png"
 target.parent.mkdir(exist_ok=True)
-# Dropping the two lowest bits of each channel does not show, and halves the file.
-shot.point(lambda value: value | 3).save(target, optimize=True)
+# Dropping the lowest bit of each channel does not show, and makes the file smaller.
+shot.point(lambda value: value | 1).save(target, optimize=True)
 print(f"{target.name}: {target.stat().st_size // 1000} kB")
