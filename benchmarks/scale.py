@@ -1,6 +1,6 @@
 """Batches on a real Dask scheduler and workers, on loopback: `python benchmarks/scale.py [PART]`.
 
-speed    `rate` on OMI photos with one one-thread worker, and with two
+speed    `rate` on OMI photos with one one-thread worker, and with two; a count may follow
 death    `rate` while a worker is killed
 resume   each batch command, killed part of the way and finished on two workers
 memory   the coordinator's memory over a million listed photos, with a cheap task for the model
@@ -27,9 +27,9 @@ PHOTOS, ROUNDS = 60, 4
 ENTRIES = 1_000_000
 
 
-def speed():
+def speed(count=PHOTOS):
     """The two take turns, and each one's best round counts: other programs only ever slow one."""
-    photos, rates, tables = omi.images(range(1, PHOTOS + 1)), {1: [], 2: []}, {}
+    photos, rates, tables = omi.images(range(1, int(count) + 1)), {1: [], 2: []}, {}
     with local_cluster(1) as one, local_cluster(2) as two:
         clients = {1: one, 2: two}
         for client in clients.values():
@@ -37,7 +37,7 @@ def speed():
         for workers, client in ROUNDS * list(clients.items()):
             start = time.perf_counter()
             tables[workers] = facevalue.rate(photos, scheduler=client)
-            rates[workers].append(round(PHOTOS / (time.perf_counter() - start), 1))
+            rates[workers].append(round(len(photos) / (time.perf_counter() - start), 1))
     print(f"photos a second with one worker: {rates[1]}; with two: {rates[2]}")
     print(f"{max(rates[2]) / max(rates[1]):.2f}x; same table: {tables[1].equals(tables[2])}")
 
@@ -120,7 +120,7 @@ def memory():
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (speed, death, resume, memory)}
     if sys.argv[1:]:
-        parts[sys.argv[1]]()
+        parts[sys.argv[1]](*sys.argv[2:])
     else:
         for name in parts:  # each in a process of its own, whose memory is its alone
             subprocess.run([sys.executable, __file__, name], check=True)
