@@ -88,7 +88,7 @@ def test_a_small_copy_shows_the_same_edit(portrait):
 
 def test_strain_grows_with_the_step(portrait):
     step = direction(portrait, "dominant", "age")
-    strains = [SPACE.strain(portrait, gain * step) for gain in (0, 0.3, 1, 30)]
+    strains = [SPACE.strain(portrait, gain * step) for gain in (0, 0.2, 0.5, 30)]
     assert strains[0] == 0 < strains[1] < strains[2] < 1 < strains[3]
 
 

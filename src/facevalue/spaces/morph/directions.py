@@ -26,7 +26,7 @@ _FLOOR = 0.03  # the weight of the least alike face, which keeps a rare kind of 
 # The ways in which the difference may be made up: any believable change of a block, and more of
 # what goes with the trait. So only a trait that goes with a smile, or with stubble, gets any.
 _ANY_CHANGE = {"shape": 1, "colour": 1, "detail": 1, "tone": 0.02, "hair": 0.1}
-_MORE_OF_THE_SAME = {"shape": 4, "colour": 2, "detail": 4, "tone": 8, "hair": 4}
+_MORE_OF_THE_SAME: dict[str, float] = {"shape": 4, "colour": 2, "detail": 4, "tone": 8, "hair": 4}
 _MORE_OF_THE_SAME |= {"ageing": 1.5, "stubble": 6}
 _MORE_SMILE = 0.6
 _MORE_LINES = 2.2  # wrinkles and grey hair age a face at little cost to its likeness

@@ -49,6 +49,7 @@ class Painter:
         self.headroom = (brightest - grey).clip(0) * (
             0.7 - 0.35 * zone.brows - 0.5 * zone.lips
         ) + 0.03
+        self.around_folds = (1.8 * blur(zone.folds, 7)).clip(0, 1) * (1 - zone.lips)
         hues = blur(head.texture, 1) - grey[..., None]
         usual = masked_mean(hues, zone.cheeks)
         self.to_usual_hue = (usual - hues) * ((1 - zone.lips) / (self.headroom + 0.15))[..., None]
@@ -57,7 +58,7 @@ class Painter:
     def paint(self, before: Expression, after: Expression, step: np.ndarray) -> np.ndarray:
         """The head's pixels after a step, which changes its expression as given."""
         head, expression = self.head, before.weights_to(after)
-        change = head.wrap(self._colour(expression, step)) * self.paintable[..., None]
+        change = head.wrap(self._colour(before, expression, step)) * self.paintable[..., None]
         change += cv2.transform(self.masks, self._tones(step))
         if greying := float(ramp(step[BLOCKS["ageing"]][0], 0.8, 5.5)):
             change += greying * self._grey_hair
@@ -66,15 +67,18 @@ class Painter:
         gain[head.face_box.slices] *= self.surface.gain(before, after, step)
         return cv2.multiply(head.pixels, gain, dtype=cv2.CV_8U)
 
-    def _colour(self, expression: np.ndarray, step: np.ndarray) -> np.ndarray:
+    def _colour(self, before: Expression, expression: np.ndarray, step: np.ndarray) -> np.ndarray:
         """The change on the atlas. It lifts a shadow only as far as the skin around it."""
         wanted = load_basis().colour_change(expression, step)
-        change = _soften(wanted, self.headroom)
+        # A face at rest has no smile folds to lift, and would get a pale ring in their place.
+        at_rest = float(ramp(before.smile, 58, 44)) * self.around_folds
+        change = _soften(wanted, self.headroom * (1 - 0.9 * at_rest))
         change += masked_mean(wanted - change, zones().plain)  # or the face would only darken
         light = lightness(change)
         tint = self.tint * np.tanh((change - light[..., None]) / self.tint)
         # Darkening the mean face's brows would draw a second pair beside plucked ones.
         light += zones().brows * (follow_edges(light, self.grey, 15, 0.06) - light)
+        tint *= (1 - 0.7 * at_rest)[..., None]
         # A shadow that is lifted loses its own hue too, or it would glow.
         return tint + light[..., None] + light.clip(0)[..., None] * self.to_usual_hue
 

@@ -10,7 +10,7 @@ from facevalue.spaces.morph.mesh import EYES, LIPS, LOWER_LIP, UPPER_LIP, mean_s
 Edges = tuple[list[int], list[int]]  # an upper and a lower row of landmarks, from corner to corner
 
 _AT_REST = 40  # the smile of a neutral face
-_PINCH = 0.012  # the share of its width that a mouth at rest may lose
+_PINCH, _DROOP = 0.0014, 0.011  # frames that the corners of a mouth at rest may move in and down
 _POUT = 0.12  # the most that the log height of lips at rest may grow
 _THINNEST = -0.38  # and shrink
 _LIDS = (-0.25, 0.25)  # the same for an eye
@@ -47,16 +47,20 @@ def _smile_lost(before: Expression, after: Expression) -> float:
 
 
 def _spare_mouth(change: np.ndarray, before: Expression, after: Expression) -> np.ndarray:
-    """The change, with the mouth narrowed by little more than the loss of a smile explains."""
-    left, right = mean_shape()[MOUTH_CORNERS, 0]
-    narrowing = -np.diff(change[MOUTH_CORNERS, 0])[0] / (right - left)
-    if narrowing <= 0:
-        return change
-    allowed = _PINCH + 0.005 * _smile_lost(before, after)
+    """The change, with the corners drawn in and down by little more than a lost smile explains."""
     x, y = (mean_shape()[:, :2] - mean_shape()[LIPS, :2].mean(axis=0)).T
     nearness = ramp(np.hypot(x / 0.12, y / 0.07), 2.2, 1)
-    excess = narrowing - allowed * np.tanh(narrowing / allowed)
-    return change + np.outer(excess * x * nearness, (1, 0, 0))
+    across, lost = x / x[MOUTH_CORNERS[1]], _smile_lost(before, after)
+    left, right = change[MOUTH_CORNERS]
+    middle = change[[UPPER_LIP[5], LOWER_LIP[5]]].mean(axis=0)
+    pinch = _excess((left[0] - right[0]) / 2, _PINCH + 0.00057 * lost)
+    droop = _excess((left[1] + right[1]) / 2 - middle[1], _DROOP + 0.001 * lost)
+    undoing = np.column_stack([pinch * across, -droop * np.minimum(across**2, 1), 0 * across])
+    return change + undoing * nearness[:, None]
+
+
+def _excess(amount: float, allowed: float) -> float:
+    return max(amount - allowed * np.tanh(amount / allowed), 0)
 
 
 def _part_lips(
