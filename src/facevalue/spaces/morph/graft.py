@@ -160,6 +160,8 @@ def _spare_features(light: np.ndarray, difference: np.ndarray, zones: _Zones) ->
     skin = np.average(light, axis=(0, 1), weights=zones.skin)
     tint = (_WHITES_TINT * (skin - skin.mean())).clip(-_MOST_TINT, _MOST_TINT)
     whites = tint + _WHITES_BRIGHTNESS * skin.mean()
+    # Red lips taken far towards brown would get green highlights.
+    lips = lips.mean() + (lips - lips.mean()).clip(-2 * _MOST_TINT, 2 * _MOST_TINT)
     light = light + _LIPS * zones.lips[..., None] * (lips - light)
     return light + zones.whites[..., None] * (whites - light)
 
