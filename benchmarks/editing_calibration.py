@@ -1,7 +1,7 @@
 """How often a shift of ±0.5 SD is reached on real photos, and what it does to the held traits.
 
-The photos are the last ones of the London set, which had no part in fitting or tuning. A face has
-room to move if the level asked for lies within the central 98% of the rated faces.
+The photos are the last ones of the London set, which had no part in fitting. A face has room
+to move if the level asked for lies within the central 98% of the rated faces.
 FACEVALUE_DATA must hold `london/`. With `--sheets DIR`, each trait gets a contact sheet.
 """
 
