@@ -36,7 +36,7 @@ def copies(image: Image.Image) -> dict[str, Image.Image]:
 
     image.save(jpeg := io.BytesIO(), "JPEG", quality=60)
     return {
-        "half size": image.reduce(2),
+        "half size": image.resize((image.width // 2, image.height // 2), Image.Resampling.LANCZOS),
         "JPEG quality 60": Image.open(jpeg),
         "mirror image": ImageOps.mirror(image),
         "30° tilt": image.rotate(30, Image.Resampling.BICUBIC, expand=True),

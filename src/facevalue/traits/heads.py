@@ -62,7 +62,7 @@ def out_of_fold(
     """Each face's ratings as predicted by heads fitted on the other folds."""
     folds, predicted = np.asarray(folds), np.full(ratings.shape, np.nan)
     if len(features) < features.shape[1]:  # the same geometry in fewer columns, for quicker fits
-        features = np.linalg.qr(np.asarray(features, float).T, mode="r").T
+        features = np.transpose(np.linalg.qr(np.asarray(features, float).T, mode="r"))
 
     def fill(fold: Any) -> None:
         train = folds != fold

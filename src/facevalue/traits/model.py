@@ -62,7 +62,7 @@ class TraitModel:
         """This model's traits, then the shipped ones that it has no name for."""
         shipped = load_model()
         rest = shipped.select([trait for trait in shipped.traits if trait not in self.traits])
-        arrays = {
+        arrays: dict[str, Any] = {
             name: np.concatenate([getattr(self, name), getattr(rest, name)], axis=-1)
             for name in _ARRAYS
         }
