@@ -20,10 +20,15 @@ EXAMPLES = [ROOT / "examples" / f"face-{number}.jpg" for number in range(1, 5)]
 
 EXAMPLE_SEEDS = (1382, 165, 1034, 2319)
 SHIFTS = (-1, -0.5, 0, 0.5, 1)
+# Each trait with an example face that has room to move along it.
 CONTINUA = {
-    "impressions": ("trustworthy", "dominant", "attractive", "outgoing"),
-    "appearance": ("age", "gender", "weight", "hair-color"),
+    "impressions": {"trustworthy": 1, "dominant": 0, "attractive": 2, "outgoing": 3},
+    "appearance": {"age": 0, "gender": 1, "weight": 2},
 }
+STRIP = (
+    {"trustworthy": -1, "dominant": 1, "outgoing": 0.5, "age": 0.5, "weight": 1},
+    {"trustworthy": 1, "dominant": 0.5, "outgoing": 1, "age": 0.5, "weight": 1},
+)
 
 Tile = tuple[Image.Image, str]
 
@@ -38,18 +43,17 @@ def examples() -> None:
 
 
 def strip() -> None:
-    """For the README: one face, and the same face moved along five traits."""
-    moves = (("trustworthy", 1), ("dominant", 1), ("outgoing", 1), ("age", 1.5), ("weight", 1))
+    """For the README: two faces, each moved along five traits."""
     rows = [
-        [(Image.open(path), "original"), *(_edits(path, trait, [by])[0] for trait, by in moves)]
-        for path in EXAMPLES[:2]
+        [(Image.open(path), "original"), *(_edits(path, t, [by])[0] for t, by in moves.items())]
+        for path, moves in zip(EXAMPLES, STRIP, strict=False)
     ]
     _save("strip", rows, 250)
 
 
 def continua() -> None:
     for name, traits in CONTINUA.items():
-        rows = [_edits(path, trait, SHIFTS) for path, trait in zip(EXAMPLES, traits, strict=True)]
+        rows = [_edits(EXAMPLES[face], trait, SHIFTS) for trait, face in traits.items()]
         _save(name, rows, 280)
 
 
@@ -86,7 +90,7 @@ def _captioned(made: facevalue.Stimuli, trait: str) -> list[Tile]:
     results = zip(made.manifest[f"{trait}_reached"], made.manifest["limited"], strict=True)
     captions = [
         f"{trait} {f'{shift:+.1f}'.replace('-', '−')} SD{' (limit)' * bool(limited)}"
-        if shift
+        if shift or limited
         else "original"
         for shift, limited in results
     ]
