@@ -8,15 +8,13 @@ from typing import Generic
 import numpy as np
 
 from facevalue.editing.request import Level, Move
-from facevalue.editing.search import TOLERANCE, search, within_limit
+from facevalue.editing.search import DRIFT, TOLERANCE, search, within_limit
 from facevalue.photos.align import ffhq_frame
 from facevalue.photos.find import find_faces, refind_face
 from facevalue.photos.frames import Pyramid
 from facevalue.spaces.protocol import Code, FaceSpace, Picture
 from facevalue.traits.features import face_features
 from facevalue.traits.model import TraitModel
-
-DRIFT = 0.25  # SD: a held trait that moves further than this is reported
 
 _SCANNED = 1400  # pixels: in a larger picture, a search for all faces at each look is too slow
 _SEARCH_SIZE = 1400  # pixels: a larger head is searched on a smaller copy

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 TOLERANCE = 0.1  # SD: a moved trait that ends further than this from its goal is limited
+DRIFT = 0.25  # SD: a held trait that moves further than this is reported
 
 _AIM_MOVED, _AIM_HELD = 0.06, 0.12  # SD: near enough; the predictor's own noise is about 0.03
 _SLACK = 0.07  # SD of a held trait's drift that is left uncorrected
@@ -18,6 +19,7 @@ _HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait'
 _LOOKS = 7
 _DAMPING = 0.05  # keeps a trait that hardly answers from taking all the strain
 _PRICE_OF_STRAIN = 0.12  # SD: of two faces that miss the goal alike, the less changed is better
+_PRICE_OF_DRIFT = 3  # past DRIFT: better to stop short than to give up a hold
 _LITTLE = 0.3  # SD
 
 
@@ -45,7 +47,8 @@ def search(
     def cost(look: _Look) -> float:
         error = abs(look.shifts - goal)
         missed = (error[~held] > TOLERANCE).any()
-        return weight @ error + missed * _PRICE_OF_STRAIN * (1 + strain(look.gains) ** 2)
+        price = missed * _PRICE_OF_STRAIN * (1 + strain(look.gains) ** 2)
+        return weight @ error + price + _PRICE_OF_DRIFT * (error[held] - DRIFT).clip(0).sum()
 
     for number in range(_LOOKS):
         last = looks[-1]

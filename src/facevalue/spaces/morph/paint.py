@@ -21,6 +21,8 @@ from facevalue.spaces.morph.head import GRID, Head
 from facevalue.spaces.morph.skin import Surface
 
 _GREYING = 0.95  # the most that greying adds to the hair's log lightness
+_PALE_DARKENING = 0.25  # the most that pale hair loses of it
+_BROWN = np.array([0.9, 0.2, -1.1])  # a change of hue, in log RGB
 
 
 class Painter:
@@ -86,6 +88,11 @@ class Painter:
         """The change of log colour in each of `masks`, [3, 3]."""
         skin = _recolour(self.head.skin_tone, step[BLOCKS["tone"]], palest=0.5)
         hair = _recolour(self.head.hair_tone, step[BLOCKS["hair"]], palest=1)
+        # Pale hair has no sure edge and little hue, so much darkening would leave grey patches.
+        pale = float(ramp(self.head.hair_tone.mean(), math.log(110), math.log(170)))
+        darkening = max(-hair.mean(), 0)
+        allowed = _PALE_DARKENING * math.tanh(darkening / _PALE_DARKENING)
+        hair += pale * (darkening - allowed + 0.25 * allowed * _BROWN)
         lightening = float(ramp(hair.mean(), 0, 0.5))
         return np.column_stack([skin, (1 - 0.7 * lightening) * hair, 0.7 * lightening * hair])
 
@@ -116,7 +123,7 @@ def _recolour(own: np.ndarray, change: np.ndarray, palest: float) -> np.ndarray:
     """The change, along browns only. It takes at most the share `palest` of the own hue away."""
     hue, warming = own - own.mean(), (change[0] - change[2]) / 2
     if warming >= 0:
-        return change.mean() + 0.2 * np.tanh(warming / 0.2) * np.array([0.9, 0.2, -1.1])
+        return change.mean() + 0.2 * np.tanh(warming / 0.2) * _BROWN
     return change.mean() - palest * hue * np.tanh(-warming / (palest * abs(hue).max() + 0.02))
 
 
