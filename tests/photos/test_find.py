@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -79,3 +82,15 @@ def test_a_cut_puts_each_pixel_where_its_frame_says(side, angle):
     expected = frame.to_photo(centres, 32)
     assert Pyramid(ramp).cut(frame, 32).reshape(-1, 2) == pytest.approx(expected, abs=0.2)
     assert frame.from_photo(expected, 32) == pytest.approx(centres)
+
+
+def test_pyplot_loads_only_when_someone_uses_it():
+    code = """
+import sys, numpy
+from facevalue.photos.find import find_faces
+find_faces(numpy.zeros((9, 9, 3), "uint8"))
+assert "matplotlib.pyplot" not in sys.modules
+import matplotlib.pyplot, mediapipe
+assert mediapipe.solutions.drawing_utils.plt.figure is matplotlib.pyplot.figure
+"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,10 +1,12 @@
 """MediaPipe's networks, on square crops. No other module knows of MediaPipe."""
 
 import contextlib
+import importlib
 import os
 import queue
 import sys
 import threading
+import types
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -84,9 +86,10 @@ def _inputs(output: str, crop: np.ndarray) -> dict[str, Any]:
 
 def _start(output: str) -> Any:
     with _starting:
-        from google.protobuf import text_format
-        from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
-        from mediapipe.python.solution_base import SolutionBase
+        with _postponed("matplotlib.pyplot"):  # half of MediaPipe's import time, only for drawing
+            from google.protobuf import text_format
+            from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
+            from mediapipe.python.solution_base import SolutionBase
 
         warnings.filterwarnings("ignore", r"SymbolDatabase\.GetPrototype", UserWarning)
         streams = f'input_stream: "image" output_stream: "{output}"'
@@ -95,6 +98,25 @@ def _start(output: str) -> Any:
             graph = SolutionBase(graph_config=config)
             graph.process(_inputs(output, np.zeros((INPUT_SIZE, INPUT_SIZE, 3), np.uint8)))
         return graph
+
+
+@contextlib.contextmanager
+def _postponed(name: str) -> Iterator[None]:
+    """Whoever imports this module within the block gets one that loads on its first use."""
+
+    def attribute(key: str) -> Any:
+        if sys.modules.get(name) is stand_in:
+            raise AttributeError(key)
+        return getattr(importlib.import_module(name), key)
+
+    stand_in = types.ModuleType(name)
+    vars(stand_in)["__getattr__"] = attribute
+    placed = sys.modules.setdefault(name, stand_in) is stand_in
+    try:
+        yield
+    finally:
+        if placed:
+            del sys.modules[name]
 
 
 @contextlib.contextmanager
