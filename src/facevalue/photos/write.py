@@ -121,9 +121,11 @@ def stamp_svg(svg: str, provenance: Provenance) -> str:
 
 def _bare(pixels: Pixels) -> Image.Image:
     """An image of the pixels alone: Pillow would pass on some of what a source's file said."""
-    if isinstance(pixels, Image.Image):
-        pixels = np.asarray(pixels.convert("RGB"))
-    return Image.fromarray(pixels)
+    if not isinstance(pixels, Image.Image):
+        return Image.fromarray(pixels)
+    copy = pixels.convert("RGB")
+    copy.info = {}
+    return copy
 
 
 def _save(content: bytes, path: StrPath) -> None:
