@@ -64,6 +64,9 @@ def build_basis(measures: list[Measures], ratings: pd.DataFrame) -> None:
         codes.append(rest @ (patterns * weights).T / weights.sum())
     codes += [stacked(name) - stacked(name).mean(axis=0) for name in ("tone", "hair")]
     codes += [scores["age"], _stubble(blocks["detail"][0], plain)]
+    # Light hides the skin's evenness, and hair and collars the neck, so these two are assumed.
+    codes += [0.2 * scores["age"] - 0.35 * scores["attractive"]]
+    codes += [0.01 * scores["weight"] + 0.006 * scores["gender"]]
 
     unit = abs(arrays["colour"]).max(axis=1, keepdims=True).astype(np.float32) / 127
     arrays = {

@@ -21,10 +21,10 @@ from facevalue.traits.features import face_features
 from facevalue.traits.model import load_model
 from facevalue.traits.reference import reference_features
 
-_FACES, _STEPS = 200, 7  # each step is tried forwards and backwards
+_FACES, _STEPS = 300, 7  # each step is tried forwards and backwards
 _SMILE_SIZE = 5
 _SIZES = {"shape": 0.004, "colour": 0.07, "detail": 0.25, "tone": 0.08, "hair": 0.3}
-_SIZES |= {"ageing": 0.9, "stubble": 0.25}
+_SIZES |= {"ageing": 0.9, "stubble": 0.25, "mottling": 0.4, "neck": 0.012}
 _KIND_WEIGHTS = (1, 0.5, 0.3)  # the ridge shrinks what depends on gender and age the more
 
 

@@ -12,15 +12,14 @@ import numpy as np
 TOLERANCE = 0.1  # SD: a moved trait that ends further than this from its goal is limited
 DRIFT = 0.25  # SD: a held trait that moves further than this is reported
 
-_AIM_MOVED, _AIM_HELD = 0.06, 0.12  # SD: near enough; the predictor's own noise is about 0.03
-_SLACK = 0.07  # SD of a held trait's drift that is left uncorrected
+_AIM_MOVED, _AIM_HELD = 0.04, 0.12  # SD: near enough; the predictor's own noise is about 0.03
+_SLACK = 0.08  # SD of a held trait's drift that is left uncorrected
 _WEARY = 1.5  # how much less near will do, once three looks are spent
 _HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait's
-_LOOKS = 7
+_LOOKS = 8
 _DAMPING = 0.05  # keeps a trait that hardly answers from taking all the strain
-_PRICE_OF_STRAIN = 0.12  # SD: of two faces that miss the goal alike, the less changed is better
+_PRICE_OF_STRAIN = 0.08  # SD: of two faces that miss the goal alike, the less changed is better
 _PRICE_OF_DRIFT = 3  # past DRIFT: better to stop short than to give up a hold
-_LITTLE = 0.3  # SD
 
 
 @dataclass(frozen=True)
@@ -69,10 +68,9 @@ def search(
         slopes += np.outer(surprise, stride) / (stride @ stride + 0.08**2)
         np.fill_diagonal(slopes, np.diagonal(slopes).clip(0.15, None))
 
-    # Where the limit brought little, most of that little may come for much less.
+    # A face at its limit may have passed its best, or have got most of the way for much less.
     furthest = min(looks[1:] or looks, key=cost)
-    gained = abs(furthest.shifts - looks[0].shifts)[~held].max()
-    if gained < _LITTLE and strain(furthest.gains) > 0.9:
+    if (abs(furthest.shifts - goal)[~held] > TOLERANCE).any() and strain(furthest.gains) > 0.9:
         looks.append(_Look(0.6 * furthest.gains, measure(0.6 * furthest.gains)))
     return min(looks, key=cost).gains
 

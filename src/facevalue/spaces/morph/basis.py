@@ -22,8 +22,10 @@ BLOCKS = {
     "hair": slice(108, 111),
     "ageing": slice(111, 112),  # wrinkles and grey hair, in SD of perceived age
     "stubble": slice(112, 113),  # in log amplitude
+    "mottling": slice(113, 114),  # in log amplitude
+    "neck": slice(114, 115),  # in frames, on each side
 }
-LENGTH = 113
+LENGTH = 115
 KNOTS = (15, 35, 55, 75, 90)  # smiles between which expression runs straight
 DETAIL_SIZE = 80
 

@@ -25,11 +25,13 @@ _FLOOR = 0.03  # the weight of the least alike face, which keeps a rare kind of 
 
 # The ways in which the difference may be made up: any believable change of a block, and more of
 # what goes with the trait. So only a trait that goes with a smile, or with stubble, gets any.
-_ANY_CHANGE = {"shape": 1, "colour": 1, "detail": 1, "tone": 0.02, "hair": 0.1}
+# The first is kept small: the predictor sees more in such changes than other judges do.
+_ANY_CHANGE = {"shape": 0.25, "colour": 0.3, "detail": 0.3, "tone": 0.02, "hair": 0.1}
 _MORE_OF_THE_SAME: dict[str, float] = {"shape": 4, "colour": 2, "detail": 4, "tone": 8, "hair": 4}
-_MORE_OF_THE_SAME |= {"ageing": 1.5, "stubble": 6}
+_MORE_OF_THE_SAME |= {"ageing": 1.5, "stubble": 6, "mottling": 6, "neck": 4}
 _MORE_SMILE = 0.6
-_MORE_LINES = 2.2  # wrinkles and grey hair age a face at little cost to its likeness
+# What changes an impression at little cost to the face's likeness is used more than faces use it.
+_EMPHASIS = {"shape": 1.25, "colour": 0.9, "detail": 1.2, "ageing": 2.2, "mottling": 3, "neck": 2.5}
 _FAINT = 0.2  # SD per unit of strain: a trait that answers less is not made up in full
 _FAINT_GENDER = 0.6  # undoing all of a leak into gender would give old men make-up
 _GUARD = 15  # a guarded change of 1 in log colour counts as this many SD
@@ -45,9 +47,11 @@ def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarr
     rows = []
     for column, slope in enumerate(natural_slopes(model, traits, features)):
         trait = traits[column]
+        for name, emphasis in _EMPHASIS.items():
+            slope[BLOCKS[name]] *= emphasis
         # What goes with a trait in other faces must give no child wrinkles, and no woman a beard.
         bearded = grown * (masculine if "gender" in traits[1:] else 1)
-        slope[BLOCKS["ageing"]] *= grown * _MORE_LINES
+        slope[BLOCKS["ageing"]] *= grown
         slope[BLOCKS["stubble"]] *= bearded
         keeps_skin = "skin-color" in traits and trait != "skin-color"
         effects = np.column_stack([response, (1 - bearded) * shadow, keeps_skin * skin])

@@ -115,9 +115,20 @@ class Head:
         person = person_mask(Pyramid(self.pixels).cut(view, 256))
         person = cv2.warpAffine(person, view.matrix(256) * self.to_grid[:, None], self.grid_size)
         skin, hair = skin_and_hair(self.colours, self.places, person)
-        reach = np.hypot((self.places[..., 0] - 0.5) / 0.272, (self.places[..., 1] - 0.59) / 0.33)
-        fade = ramp(reach, 0.97 * REACH, 0.84 * REACH)
+        fade = ramp(self._ovals, 0.97 * REACH, 0.84 * REACH)
         return skin * fade, hair * fade
+
+    @functools.cached_property
+    def widening(self) -> np.ndarray:
+        """The flow on the grid, in the photo's pixels, that widens the neck by a frame a side."""
+        across, down = self.places[..., 0] - 0.5, self.places[..., 1]
+        share = ramp(self._ovals, 0.97, 1.15) * ramp(self._ovals, 0.95 * REACH, 1.5)
+        # Beside the far cheek of a turned head there is no neck, only background.
+        far = ramp(-np.sign(across) * self.face.yaw, 4, 16)
+        share *= np.tanh(across / 0.15) * ramp(down - 0.14 * far, 0.7, 0.87)
+        span = np.subtract(*self.face.landmarks[[EYES[1][0], EYES[0][0]], :2])
+        outwards = (self.frame.side * span / np.hypot(*span)).astype(np.float32)
+        return blur(share, 0.012 * GRID)[..., None] * outwards
 
     @functools.cached_property
     def skin_tone(self) -> np.ndarray:
@@ -179,6 +190,11 @@ class Head:
         """An image of `face_box`, on an atlas of this size."""
         points = self.face_box.inside(self.box.inside(self.face.landmarks))
         return warp(image, points, mean_shape() * size, (size, size))
+
+    @functools.cached_property
+    def _ovals(self) -> np.ndarray:
+        """How far each grid pixel lies from the face's centre: about 1 on its outline."""
+        return np.hypot((self.places[..., 0] - 0.5) / 0.272, (self.places[..., 1] - 0.59) / 0.33)
 
     @functools.cached_property
     def _atlas_of_grid(self) -> np.ndarray:

@@ -8,7 +8,7 @@ from facevalue.spaces.morph.basis import BLOCKS, SMILE, load_basis
 
 # The largest change of each block, in its own unit, along a pattern that is usual among faces.
 LIMITS = {"shape": 0.009, "colour": 0.15, "detail": 0.65, "tone": 0.9, "hair": 1.4}
-LIMITS |= {"ageing": 6.5, "stubble": 0.9}
+LIMITS |= {"ageing": 6.5, "stubble": 0.9, "mottling": 12, "neck": 0.2}  # the last two level off
 _DETAIL_SLACK = 2  # detail levels off as it is drawn, so it need not stop the rest
 _CARICATURE = 3
 _SMILE_LIMIT = 300  # a smile stops by itself, so this only ends a search along nothing else

@@ -16,6 +16,7 @@ from facevalue.spaces.morph.atlas import (
     zones,
 )
 from facevalue.spaces.morph.basis import BLOCKS, load_basis
+from facevalue.spaces.morph.complexion import Complexion
 from facevalue.spaces.morph.expression import Expression
 from facevalue.spaces.morph.head import GRID, Head
 from facevalue.spaces.morph.skin import Surface
@@ -44,7 +45,7 @@ class Painter:
         # A shadow drawn on burnt-out white would be grey.
         clear *= 1 - 0.8 * ramp(np.minimum.reduce(channels), math.log(235), math.log(262))
         self.paintable = np.maximum(skin, head.wrap(zone.core)) * head.wrap(zone.paint) * clear
-        self.surface = Surface(head, skin * clear)
+        self.surface, self.complexion = Surface(head, skin * clear), Complexion(head, skin * clear)
 
         self.grey = grey = blur(lightness(head.texture), 1)
         brightest = blur(cv2.dilate(grey, np.ones((17, 17), np.uint8)), 6)
@@ -61,6 +62,7 @@ class Painter:
         """The head's pixels after a step, which changes its expression as given."""
         head, expression = self.head, before.weights_to(after)
         change = head.wrap(self._colour(before, expression, step)) * self.paintable[..., None]
+        change += head.wrap(self.complexion.change(step[BLOCKS["mottling"]][0]))
         change += cv2.transform(self.masks, self._tones(step))
         if greying := float(ramp(step[BLOCKS["ageing"]][0], 0.8, 5.5)):
             change += greying * self._grey_hair

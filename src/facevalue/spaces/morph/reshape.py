@@ -12,6 +12,8 @@ from facevalue.spaces.morph.mesh import EYES, OVAL, mean_shape, region_mask, sur
 from facevalue.spaces.morph.pose import Pose
 from facevalue.spaces.morph.warp import interpolate
 
+_MOST_NECK = 0.035  # frames on each side
+
 
 def move_landmarks(head: Head, pose: Pose, change: np.ndarray) -> np.ndarray:
     """The landmarks in the photo after a change of shape [478, 3]."""
@@ -20,8 +22,8 @@ def move_landmarks(head: Head, pose: Pose, change: np.ndarray) -> np.ndarray:
     return head.face.landmarks + _join_far_side(head, pose, change @ pose.matrix)
 
 
-def source_of_pixels(head: Head, moved: np.ndarray) -> np.ndarray:
-    """Where each of the head's pixels lay before the landmarks moved, [height, width, 2]."""
+def source_of_pixels(head: Head, moved: np.ndarray, neck: float) -> np.ndarray:
+    """Where each of the head's pixels lay before the landmarks and the neck moved, [h, w, 2]."""
     landmarks = head.face.landmarks
     source, target = surround(landmarks), surround(moved, anchor=landmarks)
     flow = interpolate(source - target, head.on_grid(target), head.grid_size[::-1])
@@ -29,6 +31,7 @@ def source_of_pixels(head: Head, moved: np.ndarray) -> np.ndarray:
     face = region_mask(head.on_grid(moved), [OVAL], flow.shape, grow=0.02 * GRID)
     face = blur(face, 0.012 * GRID)
     flow = cv2.blendLinear(blur(flow, 0.7), blur(flow, 0.025 * GRID), face, 1 - face)
+    flow -= np.float32(_MOST_NECK * np.tanh(neck / _MOST_NECK)) * head.widening
     lookup = cv2.resize(flow, head.box.size)
     lookup += head.coordinates
     return lookup

@@ -8,7 +8,7 @@ import numpy as np
 from facevalue.photos.face import Face
 from facevalue.photos.opencv import cv2
 from facevalue.photos.read import Photo
-from facevalue.spaces.morph.basis import LENGTH, SMILE, load_basis
+from facevalue.spaces.morph.basis import BLOCKS, LENGTH, SMILE, load_basis
 from facevalue.spaces.morph.directions import find_directions
 from facevalue.spaces.morph.expression import ORDINARY, find_expression
 from facevalue.spaces.morph.head import Head
@@ -85,7 +85,7 @@ class MorphSpace:
         change = load_basis().shape_change(expression, step)
         change = keep_proportions(portrait.pose.shape, change, before, after)
         moved = move_landmarks(head, portrait.pose, change)
-        lookup = source_of_pixels(head, moved)
+        lookup = source_of_pixels(head, moved, step[BLOCKS["neck"]][0])
         warped = resample(painted, lookup, cv2.BORDER_REFLECT)
         redraw_mouth(head, painted, warped, lookup, moved, (before, after))
         if head.is_monochrome:
