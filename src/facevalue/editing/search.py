@@ -18,7 +18,7 @@ _WEARY = 1.5  # how much less near will do, once three looks are spent
 _HELD_WEIGHT = 0.5  # how much a held trait's error counts beside a moved trait's
 _LOOKS = 8
 _DAMPING = 0.05  # keeps a trait that hardly answers from taking all the strain
-_PRICE_OF_STRAIN = 0.08  # SD: of two faces that miss the goal alike, the less changed is better
+_PRICE_OF_STRAIN = 0.11  # SD: of two faces that miss the goal alike, the less changed is better
 _PRICE_OF_DRIFT = 3  # past DRIFT: better to stop short than to give up a hold
 
 

@@ -26,12 +26,13 @@ _FLOOR = 0.03  # the weight of the least alike face, which keeps a rare kind of 
 # The ways in which the difference may be made up: any believable change of a block, and more of
 # what goes with the trait. So only a trait that goes with a smile, or with stubble, gets any.
 # The first is kept small: the predictor sees more in such changes than other judges do.
-_ANY_CHANGE = {"shape": 0.25, "colour": 0.3, "detail": 0.3, "tone": 0.02, "hair": 0.1}
+_ANY_CHANGE = {"shape": 0.17, "colour": 0.6, "detail": 0.3, "tone": 0.02, "hair": 0.1}
 _MORE_OF_THE_SAME: dict[str, float] = {"shape": 4, "colour": 2, "detail": 4, "tone": 8, "hair": 4}
 _MORE_OF_THE_SAME |= {"ageing": 1.5, "stubble": 6, "mottling": 6, "neck": 4}
 _MORE_SMILE = 0.6
 # What changes an impression at little cost to the face's likeness is used more than faces use it.
-_EMPHASIS = {"shape": 1.25, "colour": 0.9, "detail": 1.2, "ageing": 2.2, "mottling": 3, "neck": 2.5}
+_EMPHASIS = {"shape": 1.1, "colour": 1.3, "detail": 1.2, "ageing": 2.2}
+_EMPHASIS |= {"stubble": 2.5, "mottling": 3, "neck": 2.5}
 _FAINT = 0.2  # SD per unit of strain: a trait that answers less is not made up in full
 _FAINT_GENDER = 0.6  # undoing all of a leak into gender would give old men make-up
 _GUARD = 15  # a guarded change of 1 in log colour counts as this many SD

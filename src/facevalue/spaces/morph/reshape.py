@@ -12,8 +12,6 @@ from facevalue.spaces.morph.mesh import EYES, OVAL, mean_shape, region_mask, sur
 from facevalue.spaces.morph.pose import Pose
 from facevalue.spaces.morph.warp import interpolate
 
-_MOST_NECK = 0.035  # frames on each side
-
 
 def move_landmarks(head: Head, pose: Pose, change: np.ndarray) -> np.ndarray:
     """The landmarks in the photo after a change of shape [478, 3]."""
@@ -31,7 +29,7 @@ def source_of_pixels(head: Head, moved: np.ndarray, neck: float) -> np.ndarray:
     face = region_mask(head.on_grid(moved), [OVAL], flow.shape, grow=0.02 * GRID)
     face = blur(face, 0.012 * GRID)
     flow = cv2.blendLinear(blur(flow, 0.7), blur(flow, 0.025 * GRID), face, 1 - face)
-    flow -= np.float32(_MOST_NECK * np.tanh(neck / _MOST_NECK)) * head.widening
+    flow -= np.float32(neck) * head.widening
     lookup = cv2.resize(flow, head.box.size)
     lookup += head.coordinates
     return lookup

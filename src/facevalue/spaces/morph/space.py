@@ -12,7 +12,7 @@ from facevalue.spaces.morph.basis import BLOCKS, LENGTH, SMILE, load_basis
 from facevalue.spaces.morph.directions import find_directions
 from facevalue.spaces.morph.expression import ORDINARY, find_expression
 from facevalue.spaces.morph.head import Head
-from facevalue.spaces.morph.limits import strain
+from facevalue.spaces.morph.limits import levelled, strain
 from facevalue.spaces.morph.mouth import redraw_mouth
 from facevalue.spaces.morph.paint import Painter, in_own_tints
 from facevalue.spaces.morph.pose import find_pose
@@ -77,7 +77,7 @@ class MorphSpace:
         portrait = code.at(scale)
         if step is None or not step.any():
             return Picture(portrait.pixels, portrait.face)
-        head = portrait.painter.head
+        head, step = portrait.painter.head, levelled(step)
         before, after = code.expression, code.expression.moved(step[SMILE])
         expression = before.weights_to(after)
 
