@@ -9,7 +9,9 @@ from PIL import Image
 
 import facevalue
 from facevalue.errors import FacevalueError
+from facevalue.photos.find import choose_face
 from facevalue.photos.read import read_photo
+from facevalue.spaces.morph.head import Head
 from facevalue.traits.model import load_model
 
 
@@ -186,3 +188,11 @@ def test_no_face_gives_a_message_and_no_file(cli, tmp_path, output):
     assert result.exit_code == 1
     assert "no face was found" in result.stderr
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["wall.png"]
+
+
+@pytest.mark.parametrize("name", ["001_03", "005_03", "018_03"])
+def test_held_skin_keeps_its_colour_in_the_pixels_too(data, name):
+    photo = read_photo(data / "london" / "neutral" / f"{name}.jpg")
+    edited = facevalue.Editor(photo.pixels).edit({"dominant": 0.5}).outcome.picture
+    before, after = Head(photo.pixels, choose_face(photo)), Head(edited.pixels, edited.face)
+    assert after.skin_tone == pytest.approx(before.skin_tone, abs=0.035)

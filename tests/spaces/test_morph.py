@@ -25,7 +25,7 @@ def encode(photo):
 
 def direction(portrait, *traits):
     features = face_features(portrait.pixels, portrait.face)
-    return SPACE.directions(portrait, load_model(), traits, features)[0]
+    return SPACE.directions(portrait, load_model(), traits, features, traits[1:])[0]
 
 
 def smile(by):
@@ -82,8 +82,11 @@ def test_a_face_cut_by_the_photos_edge_is_edited(portrait):
 def test_a_small_copy_shows_the_same_edit(portrait):
     step = direction(portrait, "gender")
     small = SPACE.decode(portrait, step, 0.25).pixels
-    full = SPACE.decode(portrait, step).pixels.reshape(256, 4, 256, 4, 3).mean(axis=(1, 3))
-    assert abs(small - full).mean() < 1.5
+    full, unedited = (
+        SPACE.decode(portrait, each).pixels.reshape(256, 4, 256, 4, 3).mean(axis=(1, 3))
+        for each in (step, None)
+    )
+    assert abs(small - full).mean() < 0.25 * abs(full - unedited).mean()
 
 
 def test_strain_grows_with_the_step(portrait):
@@ -159,3 +162,33 @@ def test_a_grey_photo_stays_grey(portrait):
     portrait = SPACE.encode(Photo("grey", grey), portrait.face)
     pixels = SPACE.decode(portrait, direction(portrait, "age") + smile(50)).pixels
     assert np.ptp(pixels, axis=2).max() == 0
+
+
+def only(name, amount):
+    step = np.zeros(LENGTH)
+    step[BLOCKS[name]] = amount
+    return step
+
+
+def test_the_neck_widens_up_to_a_limit_and_leaves_the_features_alone(data):
+    portrait = encode(data / "london" / "neutral" / "004_03.jpg")
+    chin = round(portrait.face.landmarks[152, 1])
+    pictures = [SPACE.decode(portrait, only("neck", by)).pixels for by in (-0.02, 0, 0.02, 1, 9)]
+    widths = [(each[chin - 10, :, 0] > 1.08 * each[chin - 10, :, 2]).sum() for each in pictures]
+    assert widths[0] + 15 < widths[1] < widths[2] - 15
+    assert widths[3] == pytest.approx(widths[4], abs=1)
+    mouth = region_mask(portrait.face.landmarks, [LIPS], portrait.pixels.shape, grow=-12) > 0
+    assert abs(pictures[4].astype(int) - pictures[1])[mouth].mean() < 1
+
+
+@pytest.mark.parametrize("name", ["001_03", "042_03"])
+def test_mottling_changes_how_even_the_skin_is_and_not_its_colour(data, name):
+    portrait = encode(data / "london" / "neutral" / f"{name}.jpg")
+    cheeks = [[117, 118, 101, 205, 187, 123], [346, 347, 330, 425, 411, 352]]
+    skin = region_mask(portrait.face.landmarks, cheeks, portrait.pixels.shape) > 0
+    even, own, blotchy = (
+        np.log(SPACE.decode(portrait, only("mottling", by)).pixels[skin] + 10.0)
+        for by in (-2, 0, 2)
+    )
+    assert np.std(even @ (1, -1, 0)) < np.std(own @ (1, -1, 0)) < np.std(blotchy @ (1, -1, 0))
+    assert blotchy.mean(axis=0) == pytest.approx(even.mean(axis=0), abs=0.03)

@@ -63,7 +63,7 @@ class Subject(Generic[Code]):
         self.features = _features(self.picture)
         self._own = model.predict(self.features)
         self._origin = model.mean if from_mean else self._own
-        self._directions: dict[tuple[str, ...], np.ndarray] = {}
+        self._directions: dict[tuple[tuple[str, ...], ...], np.ndarray] = {}
         self._search_scale = min(1, _SEARCH_SIZE / ffhq_frame(self.picture.face).side)
 
     @property
@@ -107,13 +107,11 @@ class Subject(Generic[Code]):
 
     def _plan(self, level: Level) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
         """The step that the gains fix; then the other traits, their directions and their goals."""
-        # Gender leads if it moves: that tells a space that it may give a woman stubble.
-        traits = tuple(sorted(level.moved, key=lambda trait: trait != "gender")) + level.held
-        if traits not in self._directions:
-            found = self.space.directions(self.code, self.model, traits, self.features)
-            self._directions[traits] = found
-        rows = dict(zip(traits, self._directions[traits], strict=True))
-        fixed = np.zeros(self._directions[traits].shape[1])
+        traits = (*level.moved, *level.held)
+        if (found := self._directions.get((traits, level.held))) is None:
+            found = self.space.directions(self.code, self.model, traits, self.features, level.held)
+            self._directions[traits, level.held] = found
+        rows, fixed = dict(zip(traits, found, strict=True)), np.zeros(found.shape[1])
         goals = {}
         for move in level.moves:
             if move.kind == "gain":

@@ -58,12 +58,17 @@ class FaceSpace(Protocol[Code]):
         """The face of nobody."""
 
     def directions(
-        self, code: Code, model: "TraitModel", traits: Sequence[str], features: np.ndarray
+        self,
+        code: Code,
+        model: "TraitModel",
+        traits: Sequence[str],
+        features: np.ndarray,
+        held: Sequence[str] = (),
     ) -> np.ndarray:
         """Steps [len(traits), d]. Each should add one SD to its trait and nothing to the others.
 
-        So a trait is held by listing it, after those that move. `features` are the backbone's, of
-        the unchanged face.
+        `held` names those that will only be corrected. `features` are the backbone's, of the
+        unchanged face.
         """
 
     def strain(self, code: Code, step: np.ndarray) -> float:

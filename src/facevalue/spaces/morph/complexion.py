@@ -14,7 +14,7 @@ from facevalue.spaces.morph.head import Head
 _FINEST, _BROADEST = 1.0, 9.0  # σ of a blotch, in pixels of the atlas
 _DEEPEST = 0.05  # in log colour: anything deeper is a feature, not a blotch
 # What more of each pigment takes from log red, green and blue.
-_BLOOD, _MELANIN = np.float32([0.15, 1, 0.8]), np.float32([0.7, 1, 1.3])
+_BLOOD, _MELANIN = np.array([[0.15, 1, 0.8], [0.7, 1, 1.3]], np.float32)
 
 
 class Complexion:
@@ -26,7 +26,7 @@ class Complexion:
     def change(self, mottling: float) -> np.ndarray:
         """The change of log colour on the atlas."""
         share = float(np.tanh(mottling))
-        blotches = self._own if share < 0 else 0.7 * self._own + self._lent
+        blotches = self._own if share < 0 else self._more
         return share * blotches * self.plain[..., None]
 
     @functools.cached_property
@@ -41,12 +41,13 @@ class Complexion:
         return _DEEPEST * np.tanh((fine - broad) / _DEEPEST)
 
     @functools.cached_property
-    def _lent(self) -> np.ndarray:
-        """Flushes, which dark skin hides, and spots of pigment."""
+    def _more(self) -> np.ndarray:
+        """Its own warm blotches again; flushes, which dark skin hides; and spots of pigment."""
+        warm = ramp(self._own[..., :1] - self._own[..., 1:2], -0.01, 0.01)
         fair = float(ramp(self.head.skin_tone.mean(), 4.2, 5))
         flushes, spots = _pigments()
         lent = -(0.3 + 0.7 * fair) * flushes * _BLOOD - (1.3 - 0.3 * fair) * spots * _MELANIN
-        return blur(lent, self.head.softness * SIZE + 0.01)
+        return 0.7 * warm * self._own + blur(lent, self.head.softness * SIZE + 0.01)
 
 
 @functools.cache

@@ -38,7 +38,9 @@ _FAINT_GENDER = 0.6  # undoing all of a leak into gender would give old men make
 _GUARD = 15  # a guarded change of 1 in log colour counts as this many SD
 
 
-def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarray) -> np.ndarray:
+def find_directions(
+    model: TraitModel, traits: Sequence[str], features: np.ndarray, held: Sequence[str]
+) -> np.ndarray:
     age, gender = load_model().select(["age", "gender"]).predict(features)
     grown, masculine = float(ramp(age, 10, 20)), float(ramp(gender, 35, 65))
     response = kind_of_face(features) @ _response_per_face().transpose(1, 0, 2)
@@ -51,10 +53,11 @@ def find_directions(model: TraitModel, traits: Sequence[str], features: np.ndarr
         for name, emphasis in _EMPHASIS.items():
             slope[BLOCKS[name]] *= emphasis
         # What goes with a trait in other faces must give no child wrinkles, and no woman a beard.
-        bearded = grown * (masculine if "gender" in traits[1:] else 1)
+        bearded = grown * (masculine if "gender" in held else 1)
         slope[BLOCKS["ageing"]] *= grown
         slope[BLOCKS["stubble"]] *= bearded
-        keeps_skin = "skin-color" in traits and trait != "skin-color"
+        # Darker brows make skin seem darker. A hold must not undo that by bleaching the skin.
+        keeps_skin = "skin-color" in (held if trait == "skin-color" else traits)
         effects = np.column_stack([response, (1 - bearded) * shadow, keeps_skin * skin])
         missing = np.eye(effects.shape[1])[column] - slope @ effects
         ways = _freedom(slope) @ effects
@@ -117,8 +120,7 @@ def _guards() -> tuple[np.ndarray, np.ndarray]:
     middle = zone.plain * zone.beard * ramp(abs(across - 0.5), 0.11, 0.07)
     parts = (middle * (down < 0.73), middle * (down > 0.78) * (down < 0.92))
     shadow = np.column_stack([(basis.colour_means(part) - skin).mean(axis=1) for part in parts])
-    skin[BLOCKS["tone"]] = np.eye(3)
-    return _GUARD * skin, _GUARD * shadow
+    return _GUARD * np.eye(LENGTH)[:, BLOCKS["tone"]], _GUARD * shadow
 
 
 def _scores(model: TraitModel) -> np.ndarray:

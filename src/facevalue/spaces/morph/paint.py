@@ -44,9 +44,12 @@ class Painter:
         clear = head.wrap(1 - 0.75 * head.glasses * zone.glasses)
         # A shadow drawn on burnt-out white would be grey.
         clear *= 1 - 0.8 * ramp(np.minimum.reduce(channels), math.log(235), math.log(262))
+        # So would one on skin whose red alone is burnt out, unless it spares the red.
+        self.burnt_red = 0.75 * ramp(channels[0], math.log(245), math.log(263))
         self.paintable = np.maximum(skin, head.wrap(zone.core)) * head.wrap(zone.paint) * clear
         self.surface, self.complexion = Surface(head, skin * clear), Complexion(head, skin * clear)
 
+        self.own_skin = zone.plain * (1 - zone.beard) + zone.cheeks
         self.grey = grey = blur(lightness(head.texture), 1)
         brightest = blur(cv2.dilate(grey, np.ones((17, 17), np.uint8)), 6)
         self.headroom = (brightest - grey).clip(0) * (
@@ -63,6 +66,7 @@ class Painter:
         head, expression = self.head, before.weights_to(after)
         change = head.wrap(self._colour(before, expression, step)) * self.paintable[..., None]
         change += head.wrap(self.complexion.change(step[BLOCKS["mottling"]][0]))
+        change[..., 0] -= self.burnt_red * np.minimum(change[..., 0], 0)
         change += cv2.transform(self.masks, self._tones(step))
         if greying := float(ramp(step[BLOCKS["ageing"]][0], 0.8, 5.5)):
             change += greying * self._grey_hair
@@ -77,14 +81,16 @@ class Painter:
         # A face at rest has no smile folds to lift, and would get a pale ring in their place.
         at_rest = float(ramp(before.smile, 58, 44)) * self.around_folds
         change = _soften(wanted, self.headroom * (1 - 0.9 * at_rest))
-        change += masked_mean(wanted - change, zones().plain)  # or the face would only darken
         light = lightness(change)
         tint = self.tint * np.tanh((change - light[..., None]) / self.tint)
         # Darkening the mean face's brows would draw a second pair beside plucked ones.
         light += zones().brows * (follow_edges(light, self.grey, 15, 0.06) - light)
-        tint *= (1 - 0.7 * at_rest)[..., None]
+        # Skin that loses its warmth in patches looks ashen.
+        cooling = ramp(tint[..., 1:].mean(axis=2) - tint[..., 0], 0, 0.04) * (1 - zones().lips)
+        tint *= ((1 - 0.7 * at_rest) * (1 - 0.65 * cooling))[..., None]
         # A shadow that is lifted loses its own hue too, or it would glow.
-        return tint + light[..., None] + light.clip(0)[..., None] * self.to_usual_hue
+        change = tint + light[..., None] + light.clip(0)[..., None] * self.to_usual_hue
+        return change - masked_mean(change, self.own_skin)  # its colour is the tone's to change
 
     def _tones(self, step: np.ndarray) -> np.ndarray:
         """The change of log colour in each of `masks`, [3, 3]."""

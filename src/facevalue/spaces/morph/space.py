@@ -66,9 +66,14 @@ class MorphSpace:
         return Sample(Portrait(blend.code.pixels, blend.code.face), blend.source, blend.setting)
 
     def directions(
-        self, code: Portrait, model: TraitModel, traits: Sequence[str], features: np.ndarray
+        self,
+        code: Portrait,
+        model: TraitModel,
+        traits: Sequence[str],
+        features: np.ndarray,
+        held: Sequence[str] = (),
     ) -> np.ndarray:
-        return find_directions(model, traits, features)
+        return find_directions(model, traits, features, held)
 
     def strain(self, code: Portrait, step: np.ndarray) -> float:
         return strain(step, code.shape_code)

@@ -84,7 +84,12 @@ class StyleSpace:
         return Sample(Code(self.latent(seed), seed), f"seed {seed}")
 
     def directions(
-        self, code: Code, model: TraitModel, traits: Sequence[str], features: np.ndarray
+        self,
+        code: Code,
+        model: TraitModel,
+        traits: Sequence[str],
+        features: np.ndarray,
+        held: Sequence[str] = (),
     ) -> np.ndarray:
         weights = self.trait_directions.weights(model, traits)
         return holding_steps(weights, model.select(traits).sd)
