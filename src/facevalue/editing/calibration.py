@@ -18,6 +18,7 @@ from facevalue.traits.model import TraitModel
 
 _SCANNED = 1400  # pixels: in a larger picture, a search for all faces at each look is too slow
 _SEARCH_SIZE = 1400  # pixels: a larger head is searched on a smaller copy
+_CROWDING = 1.8  # the share by which strain grows over the last SD of a rating scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ class Subject(Generic[Code]):
             return self._outcome(level, self.picture, np.zeros(0), self._own)
         fixed, free, directions, goal = self._plan(level)
         columns = [self.model.traits.index(trait) for trait in free]
-        held = np.isin(free, level.held)
+        held, crowding = np.isin(free, level.held), self._crowding(free, goal)
 
         @functools.lru_cache(maxsize=2)  # the best look is nearly always one of the last
         def look(gains: tuple[float, ...], scale: float) -> tuple[Picture, np.ndarray]:
@@ -93,7 +94,7 @@ class Subject(Generic[Code]):
             return ((scores - self._own) / self.model.sd)[columns]
 
         def strain(gains: np.ndarray) -> float:
-            return self.space.strain(self.code, gains @ directions)
+            return crowding * self.space.strain(self.code, gains @ directions)
 
         gains = np.zeros(len(free)) if held.all() else search(measure, strain, goal, held)
         picture, scores = look(tuple(gains), 1)
@@ -101,9 +102,18 @@ class Subject(Generic[Code]):
 
     def guess(self, level: Level) -> np.ndarray:
         """The step that should give the level, or the limit on the way there, with no search."""
-        fixed, _, directions, goal = self._plan(level)
-        step = goal @ directions
-        return fixed + within_limit(0 * step, step, functools.partial(self.space.strain, self.code))
+        fixed, free, directions, goal = self._plan(level)
+        step, crowding = goal @ directions, self._crowding(free, goal)
+        return fixed + within_limit(
+            0 * step, step, lambda part: crowding * self.space.strain(self.code, part)
+        )
+
+    def _crowding(self, traits: list[str], goal: np.ndarray) -> float:
+        """How much sooner to stop. Toward the end of a scale, more change only makes a doll."""
+        columns = [self.model.traits.index(trait) for trait in traits]
+        low, high = self.model.limits[:, columns]
+        room = abs(np.where(goal > 0, high, low) - self._own[columns]) / self.model.sd[columns]
+        return 1 + _CROWDING * (1 - room[goal != 0].min(initial=1))
 
     def _plan(self, level: Level) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
         """The step that the gains fix; then the other traits, their directions and their goals."""

@@ -25,7 +25,7 @@ def fit_heads(
 ) -> TraitModel:
     """A head for each column of `ratings`, whose rows are those of `features`. NaN is missing.
 
-    Where faces pile up at the ends of a scale, as they do on `gender`, a head that levels off
+    Where faces pile up at the ends of a scale, as they do on `skin-color`, a head that levels off
     toward those ends predicts left-out faces better than a straight one, and is taken instead.
     """
     known, count = ratings.to_numpy(float), ratings.shape[1]
