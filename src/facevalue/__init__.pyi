@@ -6,14 +6,12 @@ from .attributes.measure import measure as measure
 from .attributes.model import AttributeModel as AttributeModel
 from .attributes.model import load_attribute_model as load_attribute_model
 from .attributes.tem import read_tem as read_tem
-from .compositing.align import Aligned as Aligned
 from .compositing.align import align as align
 from .compositing.average import average as average
 from .compositing.morph import morph as morph
 from .editing.edit import edit as edit
 from .editing.editor import Edit as Edit
 from .editing.editor import Editor as Editor
-from .editing.manifest import Stimuli as Stimuli
 from .errors import FacevalueError as FacevalueError
 from .errors import UsageError as UsageError
 from .explaining.cartoon import Cartoon as Cartoon
@@ -38,6 +36,7 @@ from .photos.collect import PhotoList as PhotoList
 from .photos.collect import Source as Source
 from .photos.provenance import Inspection as Inspection
 from .photos.provenance import inspect as inspect
+from .photos.stimuli import Stimuli as Stimuli
 from .rating.rate import expected_error as expected_error
 from .rating.rate import rate as rate
 from .rating.rate import stream_ratings as stream_ratings

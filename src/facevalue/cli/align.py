@@ -19,5 +19,5 @@ def command(photos: list[Any], output: str, **settings: Any) -> None:
     """
     from facevalue.compositing.align import align
 
-    count = len(align(photos, output, **settings).manifest)
+    count = len(align(photos, output, **settings).rows)
     click.echo(f"Wrote {count} picture{'s' * (count > 1)} to {output}")

@@ -36,13 +36,13 @@ def command(photos: list[Any], output: str, **settings: Any) -> None:
     """
     from facevalue.editing.edit import edit
 
-    manifest = edit(photos, output, **settings).manifest
-    first = manifest.iloc[0]
-    if len(manifest) == 1:
-        for column in manifest.filter(regex="_reached$").columns:
-            trait = column.removesuffix("_reached")
-            click.echo(f"Perceived {trait}: {first[column]:+.2f} SD, now {first[trait]:.1f}")
+    rows = edit(photos, output, **settings).rows
+    first = rows[0]
+    for column in first if len(rows) == 1 else ():
+        if (trait := column.removesuffix("_reached")) != column:
+            score = first.get(f"{trait}_score", first[trait])
+            click.echo(f"Perceived {trait}: {first[column]:+.2f} SD, now {score:.1f}")
     click.echo(f"Held: {first['held'].replace(',', ', ') or 'no trait'}")
-    limited = int(manifest["limited"].sum())
-    count = f"{len(manifest)} levels" + (f", {limited} of them limited," if limited else "")
-    click.echo(f"Wrote {output}" if len(manifest) == 1 else f"Wrote {count} to {output}")
+    limited = sum(row["limited"] for row in rows)
+    count = f"{len(rows)} levels" + (f", {limited} of them limited," if limited else "")
+    click.echo(f"Wrote {output}" if len(rows) == 1 else f"Wrote {count} to {output}")

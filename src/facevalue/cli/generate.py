@@ -66,9 +66,9 @@ def command(n: int, output: str, **settings: Any) -> None:
     """
     from facevalue.generation.generate import generate
 
-    manifest = generate(n, output, **settings).manifest
-    if manifest.filter(regex="_asked$").size:
-        click.echo(f"Held: {manifest['held'].iloc[0].replace(',', ', ') or 'no trait'}")
-    limited = int(manifest["limited"].sum())
-    count = f"{len(manifest)} picture{'s' * (len(manifest) > 1)}"
+    rows = generate(n, output, **settings).rows
+    if any(column.endswith("_asked") for column in rows[0]):
+        click.echo(f"Held: {rows[0]['held'].replace(',', ', ') or 'no trait'}")
+    limited = sum(row["limited"] for row in rows)
+    count = f"{len(rows)} picture{'s' * (len(rows) > 1)}"
     click.echo(f"Wrote {count}{f', {limited} of them limited,' if limited else ''} to {output}")

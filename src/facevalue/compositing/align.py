@@ -1,11 +1,9 @@
 """`align`: photos at one size, with the eyes in the same place."""
 
 import functools
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-from PIL import Image
+from typing import Any
 
 from facevalue.batch import run_batch
 from facevalue.compositing.standard import check_size, open_face, standard_picture, successes
@@ -15,21 +13,11 @@ from facevalue.photos.collect import Photos, Source, collect
 from facevalue.photos.mask import oval_mask
 from facevalue.photos.outputs import check_folder, name_outputs, without_earlier_results
 from facevalue.photos.provenance import SOURCE_TYPES, Provenance, history
+from facevalue.photos.stimuli import Stimuli
 from facevalue.photos.write import as_image, save_image
-from facevalue.tables import to_frame, write_rows
-
-if TYPE_CHECKING:
-    import pandas as pd
+from facevalue.tables import write_rows
 
 _COLUMNS = {"file": str, "source": str}
-
-
-@dataclass(frozen=True, eq=False)
-class Aligned:
-    """A row of `manifest` for each picture. `images` holds them, unless they were written."""
-
-    manifest: "pd.DataFrame"
-    images: tuple[Image.Image, ...] = ()
 
 
 def align(
@@ -41,7 +29,7 @@ def align(
     face: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-) -> Aligned:
+) -> Stimuli:
     """Cut a square of `size` pixels around each face, with the eyes level and in the same place.
 
     `mask` hides all but an oval. `output` is a folder, which gets PNGs and `manifest.csv`. Without
@@ -67,7 +55,7 @@ def align(
         rows: list[dict[str, Any]] = successes(results, "aligned")
         if folder:
             write_rows(rows, _COLUMNS, folder / "manifest.csv")
-    return Aligned(to_frame(rows, _COLUMNS), () if folder else tuple(row["image"] for row in rows))
+    return Stimuli(rows, _COLUMNS, () if folder else tuple(row["image"] for row in rows))
 
 
 def _align_one(

@@ -9,7 +9,6 @@ from typing import Any
 from facevalue.batch import raise_if_stopped, run_batch
 from facevalue.editing.editor import Edit, Editor
 from facevalue.editing.manifest import (
-    Stimuli,
     manifest_columns,
     manifest_row,
     write_manifest,
@@ -19,6 +18,7 @@ from facevalue.errors import FacevalueError, UsageError
 from facevalue.files import StrPath, refuse_overwrite
 from facevalue.photos.collect import SUFFIXES, Photos, Source, collect
 from facevalue.photos.outputs import check_folder, name_outputs, portable, without_earlier_results
+from facevalue.photos.stimuli import Stimuli
 from facevalue.photos.write import (
     ANIMATION_SUFFIXES,
     IMAGE_SUFFIXES,
@@ -28,7 +28,6 @@ from facevalue.photos.write import (
 )
 from facevalue.progress import progress_bar
 from facevalue.spaces import load_space
-from facevalue.tables import to_frame
 from facevalue.traits.model import TraitModel, load_model
 
 log = logging.getLogger(__name__)
@@ -81,7 +80,7 @@ def edit(
     open_photo = functools.partial(Editor, **options)
     columns = manifest_columns(request.levels[0], traits)
     if output is not None and _is_one_file(Path(output)):
-        return Stimuli(to_frame(_write_file(open_photo, request, sources, Path(output)), columns))
+        return Stimuli(_write_file(open_photo, request, sources, Path(output)), columns)
 
     folder = None if output is None else check_folder(output).absolute()
     items = [(source, "") for source in sources]
@@ -105,7 +104,7 @@ def edit(
         if folder and rows:
             write_manifest(rows, columns, folder)
     _tell(done)
-    return Stimuli(to_frame(rows, columns), tuple(images))
+    return Stimuli(rows, columns, tuple(images))
 
 
 def _edit_photo(

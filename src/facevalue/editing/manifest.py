@@ -3,12 +3,10 @@
 import hashlib
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from facevalue.editing.calibration import Outcome
 from facevalue.editing.request import Level
@@ -16,9 +14,6 @@ from facevalue.files import StrPath, atomic
 from facevalue.tables import Columns, Row, write_rows
 from facevalue.traits.model import TraitModel
 from facevalue.traits.names import shown_traits
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MANIFEST = "manifest.csv"
 
@@ -30,14 +25,6 @@ _FIRST_COLUMNS = {
     "limited": bool,
     "model": str,
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Stimuli:
-    """A row of `manifest` for each picture. `images` holds them, unless they were written."""
-
-    manifest: "pd.DataFrame"
-    images: tuple[Image.Image, ...] = ()
 
 
 def model_name(model: StrPath | TraitModel | None, space: str) -> str:

@@ -10,7 +10,6 @@ from typing import Any
 
 from facevalue.batch import run_batch
 from facevalue.editing.manifest import (
-    Stimuli,
     manifest_columns,
     model_name,
     write_manifest,
@@ -22,8 +21,8 @@ from facevalue.generation.candidates import Candidate, Plan, file_name, make_can
 from facevalue.generation.ranges import Where, parse_ranges
 from facevalue.generation.selection import select
 from facevalue.photos.outputs import check_folder, portable, refuse_other_manifest
+from facevalue.photos.stimuli import Stimuli
 from facevalue.spaces import load_space
-from facevalue.tables import to_frame
 from facevalue.traits.model import TraitModel, load_model
 
 log = logging.getLogger(__name__)
@@ -107,7 +106,7 @@ def generate(
     if drafts:
         shutil.rmtree(drafts, ignore_errors=True)
     _report(chosen, names)
-    return Stimuli(to_frame(rows, columns), () if folder else tuple(row["image"] for row in rows))
+    return Stimuli(rows, columns, () if folder else tuple(row["image"] for row in rows))
 
 
 def _publish(rows: list[dict[str, Any]], names: list[str], folder: Path) -> list[dict[str, Any]]:

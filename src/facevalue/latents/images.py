@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from facevalue.editing.manifest import Stimuli, write_manifest
+from facevalue.editing.manifest import write_manifest
 from facevalue.errors import FacevalueError, UsageError
 from facevalue.files import StrPath, refuse_overwrite
 from facevalue.photos.align import align_face
@@ -20,11 +20,11 @@ from facevalue.photos.frames import Frame, Pyramid
 from facevalue.photos.outputs import check_folder
 from facevalue.photos.provenance import Provenance
 from facevalue.photos.read import read_photo
+from facevalue.photos.stimuli import Stimuli
 from facevalue.photos.write import as_image, save_image
 from facevalue.progress import progress_bar
 from facevalue.spaces.stylegan import load_space
 from facevalue.spaces.stylegan.npy import FOLDER_LATENTS, check_npy_path, read_latents, save_array
-from facevalue.tables import to_frame
 
 _COLUMNS = {"file": str, "source": str, "gain": float, "model": str}
 
@@ -110,7 +110,7 @@ def render_latents(
         rows.append(row | {"file": folder and file, "latent": latent.tolist()})
     if folder:
         write_manifest(rows, _COLUMNS, folder)
-    return Stimuli(to_frame(rows, _COLUMNS), tuple(images))
+    return Stimuli(rows, _COLUMNS, tuple(images))
 
 
 def _one_direction(direction: StrPath | ArrayLike, generator: Any) -> np.ndarray:
