@@ -19,7 +19,7 @@ LINE_UNIT = 0.004  # of log lightness, in the stored bytes
 
 _STRONGEST = (0.1, 0.12, 0.15)  # in each band: anything stronger is an edge, not skin
 _FAINTEST = np.array([-0.5, -0.9, -0.9], np.float32)  # log gains: skin without pores is plastic
-_SHADOW = (0.85, 1.05, 1.12)  # light passes through skin, so its shadows are red
+_SHADOW = (0.78, 1.08, 1.2)  # light passes through skin, so its shadows are red
 
 
 class Surface:
@@ -44,7 +44,7 @@ class Surface:
 
         (ageing,), (stubble,) = step[BLOCKS["ageing"]], step[BLOCKS["stubble"]]
         if ageing > 0:
-            change += float(1.9 * np.tanh(0.27 * ageing)) * self._wrinkles
+            change += float(1.15 * np.tanh(0.45 * ageing)) * self._wrinkles
         if after.smile > before.smile:
             change += float(_fold_depth(after) - _fold_depth(before)) * self._folds
         smoothing = zone.lined * np.tanh(0.5 * max(-ageing, 0))
