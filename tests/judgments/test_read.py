@@ -208,3 +208,25 @@ def test_a_table_of_means_reads_back(tmp_path):
     first = ratings(long, tmp_path / "means.csv", long=tmp_path / "long.tsv").means
     assert set(first) == set(names)
     assert means_of(tmp_path / "means.csv") == means_of(tmp_path / "long.tsv") == first.to_dict()
+
+
+def two_groups(agreement, seed):
+    """Twenty raters, in groups whose impressions of forty faces correlate as given."""
+    random = np.random.default_rng(seed)
+    first, other = random.normal(size=(2, 40))
+    minds = {"A": first, "B": agreement * first + (1 - agreement**2) ** 0.5 * other}
+    rows = [
+        (f"{group}{rater}", group, f"{face}.jpg", 50 + 10 * (impression + random.normal()))
+        for group, impressions in minds.items()
+        for rater in range(10)
+        for face, impression in enumerate(impressions)
+    ]
+    return pd.DataFrame(rows, columns=["rater", "arm", "image", "rating"])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_that_rated_different_things_are_not_averaged(seed):
+    with pytest.raises(FacevalueError, match="--trait-column 'arm'"):
+        read_ratings(two_groups(-0.3, seed))
+    assert set(read_ratings(two_groups(0, seed), trait_column="arm").table["trait"]) == {"A", "B"}
+    assert read_ratings(two_groups(0.8, seed)).table["trait"].nunique() == 1

@@ -1,5 +1,6 @@
 """Tables that read without a fault but would give wrong means."""
 
+import numpy as np
 import pandas as pd
 
 from facevalue.judgments import words
@@ -44,9 +45,22 @@ def refuse_hidden_traits(sheet: Sheet, long: pd.DataFrame) -> None:
         )
         if within_raters and levels <= 2 / (1 - again):
             telling |= first.duplicated(["stimulus", "rater", column]).mean() < again / 2
-        if telling:
+        if telling or _disagree(first, column):
             raise sheet.error(
                 f"stimuli were rated under each value of the column '{column}' "
                 f"({listed(first[column].unique(), 4)}). If those are traits, pass --trait-column "
                 f"'{column}'; if there is only one trait, name it with --trait"
             )
+
+
+def _disagree(long: pd.DataFrame, column: str) -> bool:
+    """Whether a column's groups, each of one mind, order the faces less alike than cultures do."""
+    cells = long.groupby([column, "stimulus"], observed=True)["rating"].agg(["mean", "sem", "size"])
+    cells = cells[cells["size"] >= 3]
+    means, errors = (cells[name].unstack(column) for name in ("mean", "sem"))
+    reliability = 1 - (errors**2).mean() / means.var()
+    means = means.loc[:, reliability > 0.6]
+    rated, sure = means.notna().to_numpy(float), reliability[means.columns].to_numpy()
+    margin = 2.5 / np.sqrt((rated.T @ rated - 3).clip(1))  # standard errors of Fisher's z
+    at_most = np.tanh(np.arctanh(0.999 * means.corr(min_periods=10).to_numpy()) + margin)
+    return bool((at_most < 0.7 * np.sqrt(np.outer(sure, sure))).any())
