@@ -6,8 +6,8 @@ from facevalue import FacevalueError
 from facevalue.generation.selection import select
 
 
-def face(setting="", missed=0.0):
-    return {"setting": setting, "missed": missed}
+def face(setting="", missed=0.0, gender=0.0):
+    return {"setting": setting, "missed": missed, "held": [gender]}
 
 
 DROPPED = {"fault": "artefacts"}
@@ -29,6 +29,17 @@ def test_a_limited_face_gives_way_to_one_that_reaches_its_level():
 def test_when_all_are_limited_the_nearest_are_kept_in_their_order():
     stream = [face("a", 0.2), face("b", 0.9), face("c", 0.15), face("d")]
     assert select(stream, 2, spares=1, patience=5) == [face("a", 0.2), face("c", 0.15)]
+
+
+def test_replacements_keep_the_held_traits_balanced():
+    """All the women reach the level, and one man in three."""
+    stream = [
+        face(str(number), 0.3 * (number % 6 in (1, 3)), gender=1 if number % 2 else -1)
+        for number in range(40)
+    ]
+    chosen = select(stream, 20, spares=20, patience=5)
+    assert sum(each["held"] == [1] for each in chosen) == 10
+    assert sum(each["missed"] > 0 for each in chosen) == 4  # seven, less three later men
 
 
 def test_a_background_of_its_own_comes_before_the_level(caplog):

@@ -24,7 +24,8 @@ from facevalue.spaces.protocol import Draw, Sample
 from facevalue.traits.model import TraitModel
 
 # What a task returns, as plain data. Either the `fault` for which the face was dropped; or its
-# `setting`, its manifest `rows`, its `notes`, and by how many SD it `missed` its hardest level.
+# `setting`, its manifest `rows`, its `notes`, by how many SD it `missed` its hardest level, and
+# its `held` traits in SD.
 # A row's `file` is a draft, or with no folder its `image` is the picture.
 Candidate = dict[str, Any]
 
@@ -66,7 +67,7 @@ def make_candidate(plan: Plan, drafts: Path | None, number: int) -> Candidate:
     if not faces and not plan.request.moved:
         unrated = Outcome(plan.request.levels[0], picture, np.zeros(0), {}, {}, {}, {})
         row = _keep(plan, drafts, number, sample, _without_ratings(unrated, plan.model))
-        return {"setting": sample.setting, "rows": [row], "notes": [[]], "missed": 0.0}
+        return {"setting": sample.setting, "rows": [row], "notes": [[]], "missed": 0.0, "held": []}
 
     raise_if_stopped()
     subject = Subject(space, sample.code, plan.model, from_mean=True)
@@ -88,7 +89,9 @@ def make_candidate(plan: Plan, drafts: Path | None, number: int) -> Candidate:
         notes.append(outcome.notes)
         for trait in outcome.limited:
             missed = max(missed, abs(outcome.reached[trait] - outcome.asked[trait]))
-    return {"setting": sample.setting, "rows": rows, "notes": notes, "missed": missed}
+    sd = dict(zip(plan.model.traits, plan.model.sd.tolist(), strict=True))
+    held = [subject.scores[trait] / sd[trait] for trait in plan.request.held if plan.request.moved]
+    return {"setting": sample.setting, "rows": rows, "notes": notes, "missed": missed, "held": held}
 
 
 def file_name(stem: str, level: Level) -> str:

@@ -91,7 +91,7 @@ def generate(
         workers=workers,
         scheduler=scheduler,
     ) as candidates:
-        spares = min(max(n // 2, 4), 200) if screen else 0
+        spares = min(max(2 * n, 4), 200) if screen else 0
         patience = _PATIENCE if checkpoint is None else _GENERATOR_PATIENCE
         chosen = select(candidates, n, spares=spares, patience=patience)
         names = [
