@@ -8,9 +8,6 @@ FACEVALUE_DATA=... python benchmarks/attributes_speed.py
 
 import functools
 import os
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -33,32 +30,15 @@ def against_baseline(london: list[Path]) -> None:
         print(f"{name}: {each}, {slow / fast:.1f}x")
 
 
-def commands(london: list[Path], folder: Path) -> None:
-    one = london[0]
+def cross_validations() -> None:
     stimuli, attributes = reference_attributes()
     scaled = facevalue.load_attribute_model().ranges.scale(attributes)
     scores = np.asarray(factor_scores(omi.means()).loc[stimuli])
-    shift = {"dominance": 1}
-    calls = {
-        "100 linear cross-validations": lambda: cross_validate(scaled, scores),
-        "delineate, 34 photos": lambda: facevalue.delineate(london),
-        "explain": lambda: facevalue.explain(one),
-        "explain with its picture": lambda: facevalue.explain(one).image,
-        "pick, 10 photos": lambda: facevalue.pick(london[:10], want="smart"),
-        "cartoon as SVG": lambda: facevalue.cartoon(shift=shift).svg,
-        "cartoon as pixels": lambda: facevalue.cartoon(shift=shift).image,
-        "cartoon as GIF": lambda: facevalue.cartoon(output=folder / "a.gif", shift=shift),
-    }
-    for name, call in calls.items():
-        print(f"{name}: {seconds(call, 2):.3f} s")
-    for words in (["measure", one], ["explain", one], ["cartoon", "-o", folder / "a.svg"]):
-        command = [sys.executable, "-m", "facevalue", *words]
-        cold = seconds(lambda c=command: subprocess.run(c, check=True, capture_output=True))
-        print(f"facevalue {words[0]}, from a cold process: {cold:.2f} s")
+    taken = seconds(lambda: cross_validate(scaled, scores), 2)
+    print(f"100 linear cross-validations: {taken:.2f} s")
 
 
 if __name__ == "__main__":
     smiling = sorted((Path(os.environ["FACEVALUE_DATA"]) / "london" / "smiling").glob("*.jpg"))
     against_baseline(smiling)
-    with tempfile.TemporaryDirectory() as scratch:
-        commands(smiling, Path(scratch))
+    cross_validations()

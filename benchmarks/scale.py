@@ -27,7 +27,7 @@ PHOTOS, ROUNDS = 60, 4
 ENTRIES = 1_000_000
 
 
-def speed(count=PHOTOS):
+def speed(count=300):
     """The two take turns, and each one's best round counts: other programs only ever slow one."""
     photos, rates, tables = omi.images(range(1, int(count) + 1)), {1: [], 2: []}, {}
     with local_cluster(1) as one, local_cluster(2) as two:
