@@ -1,4 +1,4 @@
-"""`measure` against the baseline of `rate`, and the time of each of the other commands.
+"""`measure` against the baseline of `rate`, and the time of the cross-validations.
 
 The baseline is the plain fp32 `transformers` pipeline of the backbone, file to features. It finds
 no faces.
