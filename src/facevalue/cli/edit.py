@@ -38,8 +38,9 @@ def command(photos: list[Any], output: str, **settings: Any) -> None:
 
     rows = edit(photos, output, **settings).rows
     first = rows[0]
-    for column in first if len(rows) == 1 else ():
-        if (trait := column.removesuffix("_reached")) != column:
+    if len(rows) == 1:
+        for column in (name for name in first if name.endswith("_reached")):
+            trait = column.removesuffix("_reached")
             score = first.get(f"{trait}_score", first[trait])
             click.echo(f"Perceived {trait}: {first[column]:+.2f} SD, now {score:.1f}")
     click.echo(f"Held: {first['held'].replace(',', ', ') or 'no trait'}")

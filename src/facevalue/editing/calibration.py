@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic
 
@@ -78,7 +79,7 @@ class Subject(Generic[Code]):
             return self._outcome(level, self.picture, np.zeros(0), self._own)
         fixed, free, directions, goal = self._plan(level)
         columns = [self.model.traits.index(trait) for trait in free]
-        held, crowding = np.isin(free, level.held), self._crowding(free, goal)
+        held, strain = np.isin(free, level.held), self._strain(free, goal)
 
         @functools.lru_cache(maxsize=2)  # the best look is nearly always one of the last
         def look(gains: tuple[float, ...], scale: float) -> tuple[Picture, np.ndarray]:
@@ -93,27 +94,25 @@ class Subject(Generic[Code]):
             scores = look(tuple(gains), self._search_scale)[1]
             return ((scores - self._own) / self.model.sd)[columns]
 
-        def strain(gains: np.ndarray) -> float:
-            return crowding * self.space.strain(self.code, gains @ directions)
-
-        gains = np.zeros(len(free)) if held.all() else search(measure, strain, goal, held)
+        gains = np.zeros(len(free))
+        if not held.all():
+            gains = search(measure, lambda gains: strain(gains @ directions), goal, held)
         picture, scores = look(tuple(gains), 1)
         return self._outcome(level, picture, fixed + gains @ directions, scores)
 
     def guess(self, level: Level) -> np.ndarray:
         """The step that should give the level, or the limit on the way there, with no search."""
         fixed, free, directions, goal = self._plan(level)
-        step, crowding = goal @ directions, self._crowding(free, goal)
-        return fixed + within_limit(
-            0 * step, step, lambda part: crowding * self.space.strain(self.code, part)
-        )
+        step = goal @ directions
+        return fixed + within_limit(0 * step, step, self._strain(free, goal))
 
-    def _crowding(self, traits: list[str], goal: np.ndarray) -> float:
-        """How much sooner to stop. Toward the end of a scale, more change only makes a doll."""
+    def _strain(self, traits: list[str], goal: np.ndarray) -> Callable[[np.ndarray], float]:
+        """A step's strain. It grows sooner toward the end of a scale, where more makes a doll."""
         columns = [self.model.traits.index(trait) for trait in traits]
         low, high = self.model.limits[:, columns]
         room = abs(np.where(goal > 0, high, low) - self._own[columns]) / self.model.sd[columns]
-        return 1 + _CROWDING * (1 - room[goal != 0].min(initial=1))
+        crowding = 1 + _CROWDING * (1 - room[goal != 0].min(initial=1))
+        return lambda step: crowding * self.space.strain(self.code, step)
 
     def _plan(self, level: Level) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
         """The step that the gains fix; then the other traits, their directions and their goals."""

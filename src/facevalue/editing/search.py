@@ -43,10 +43,12 @@ def search(
     looks = [_Look(start, measure(start))]
     slopes = np.eye(len(goal))
 
+    def misses(look: _Look) -> bool:
+        return bool((abs(look.shifts - goal)[~held] > TOLERANCE).any())
+
     def cost(look: _Look) -> float:
         error = abs(look.shifts - goal)
-        missed = (error[~held] > TOLERANCE).any()
-        price = missed * _PRICE_OF_STRAIN * (1 + strain(look.gains) ** 2)
+        price = misses(look) * _PRICE_OF_STRAIN * (1 + strain(look.gains) ** 2)
         return weight @ error + price + _PRICE_OF_DRIFT * (error[held] - DRIFT).clip(0).sum()
 
     for number in range(_LOOKS):
@@ -70,7 +72,7 @@ def search(
 
     # A face at its limit may have passed its best, or have got most of the way for much less.
     furthest = min(looks[1:] or looks, key=cost)
-    if (abs(furthest.shifts - goal)[~held] > TOLERANCE).any() and strain(furthest.gains) > 0.9:
+    if misses(furthest) and strain(furthest.gains) > 0.9:
         looks.append(_Look(0.6 * furthest.gains, measure(0.6 * furthest.gains)))
     return min(looks, key=cost).gains
 
