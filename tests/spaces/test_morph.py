@@ -32,6 +32,12 @@ def smile(by):
     return by * np.eye(LENGTH)[SMILE]
 
 
+def only(name, amount):
+    step = np.zeros(LENGTH)
+    step[BLOCKS[name]] = amount
+    return step
+
+
 def expression_in(picture):
     """As the landmark network sees it, which knows nothing of what was asked."""
     return find_expression(find_pose(refind_face(picture.pixels, picture.face).landmarks))
@@ -86,7 +92,7 @@ def test_a_small_copy_shows_the_same_edit(portrait):
         SPACE.decode(portrait, each).pixels.reshape(256, 4, 256, 4, 3).mean(axis=(1, 3))
         for each in (step, None)
     )
-    assert abs(small - full).mean() < 0.25 * abs(full - unedited).mean()
+    assert abs(small - full).mean() < 0.19 * abs(full - unedited).mean()
 
 
 def test_strain_grows_with_the_step(portrait):
@@ -149,8 +155,7 @@ def test_glasses_are_found_and_stay_rigid(data):
 
 def test_hair_is_recoloured_without_the_background(data):
     portrait = encode(data / "london" / "neutral" / "001_03.jpg")
-    step = np.zeros(LENGTH)
-    step[BLOCKS["hair"]] = 0.6
+    step = only("hair", 0.6)
     before, after = lightness(portrait.pixels), lightness(SPACE.decode(portrait, step).pixels)
     crown = np.s_[250:400, 450:900]
     assert after[crown][before[crown] < 60].mean() > 1.3 * before[crown][before[crown] < 60].mean()
@@ -162,12 +167,6 @@ def test_a_grey_photo_stays_grey(portrait):
     portrait = SPACE.encode(Photo("grey", grey), portrait.face)
     pixels = SPACE.decode(portrait, direction(portrait, "age") + smile(50)).pixels
     assert np.ptp(pixels, axis=2).max() == 0
-
-
-def only(name, amount):
-    step = np.zeros(LENGTH)
-    step[BLOCKS[name]] = amount
-    return step
 
 
 def test_the_neck_widens_up_to_a_limit_and_leaves_the_features_alone(data):
